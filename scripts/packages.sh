@@ -1,0 +1,37 @@
+# Sourced by the other scripts: the Debian 12 packages that smelt needs, and how to get them.
+
+build_packages=(
+  g++ cmake ninja-build ccache mold pkg-config
+  libcli11-dev libfmt-dev nlohmann-json3-dev libssl-dev libtbb-dev libutf8proc-dev libglm-dev libfast-float-dev
+  libhwy-dev libspng-dev libjpeg62-turbo-dev libwebp-dev libtiff-dev libstb-dev liblcms2-dev
+  libastcenc-dev libdeflate-dev libzstd-dev
+  libmeshoptimizer-dev libdraco-dev libtinyobjloader-dev
+)
+test_packages=(
+  git libgtest-dev libgmock-dev librapidcheck-dev clang-format-19 clang-tidy-19
+  ca-certificates nodejs npm chromium astcenc
+)
+
+# Installs those of the named packages that are missing, and says so first.
+install_missing() {
+  local package missing=() sudo=()
+  for package in "$@"; do
+    case $package in
+      # Node often comes from a version manager, which dpkg does not know.
+      nodejs | npm) command -v npm >/dev/null && continue ;;
+    esac
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "smelt needs these Debian packages and will install them now: ${missing[*]}" >&2
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs the npm packages of the folder $1 unless its lock file is already satisfied.
+install_npm_packages() {
+  [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] && return 0
+  echo "smelt needs the npm packages of $1/package.json and will install them now" >&2
+  npm ci --prefix "$1" --no-audit --no-fund --loglevel=error >&2
+}

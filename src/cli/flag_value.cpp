@@ -1,0 +1,59 @@
+#include "cli/flag_value.h"
+
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include "core/json.h"
+
+namespace smelt::cli {
+namespace {
+
+template <class... Fields>
+bool holdsAny(const Setting& setting) {
+  return (std::holds_alternative<Fields>(setting.field) || ...);
+}
+
+// A number where the word is one, and otherwise the word, for applySetting to reject.
+Json toNumber(const std::string& word) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number)) return word;
+  return number == std::trunc(number) && std::abs(number) < 9e15 ? Json(static_cast<int64_t>(number)) : Json(number);
+}
+
+Json toValue(const Setting& setting, const std::string& flag, const std::vector<std::string>& words) {
+  if (holdsAny<bool*>(setting)) return !flag.starts_with("--no-");
+  if (holdsAny<std::vector<std::string>*>(setting)) return words;
+  const std::string word = words.empty() ? "" : words.back();
+  if (holdsAny<std::string*, std::optional<std::string>*, EnumField>(setting)) return word;
+  if (!holdsAny<std::vector<double>*>(setting)) return toNumber(word);
+  if (!setting.choices.empty() && word == setting.choices[0]) return word;
+  Json list = Json::array();
+  for (size_t from = 0; from <= word.size();) {
+    const size_t comma = std::min(word.find(',', from), word.size());
+    list.push_back(toNumber(word.substr(from, comma - from)));
+    from = comma + 1;
+  }
+  return list;
+}
+
+}  // namespace
+
+void applyFlag(const Setting& setting, const std::string& flag, const std::vector<std::string>& words) {
+  try {
+    applySetting(setting, toValue(setting, flag, words), flag);
+  } catch (const Error& error) {
+    throw Error("usage.invalid", error.message().text);
+  }
+}
+
+std::string helpFor(const Setting& setting) {
+  std::string help(setting.help);
+  if (!setting.choices.empty()) help += fmt::format(" ({})", fmt::join(setting.choices, ", "));
+  const Json value = valueOf(setting);
+  if (value.is_boolean() || value.empty() || value == "") return help;
+  return help + fmt::format(" [{}]", value.is_string() ? value.get<std::string>() : toText(value));
+}
+
+}  // namespace smelt::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/settings.h"
+
+namespace smelt::cli {
+
+/// Sets a field from the words that followed its flag. Throws "usage.invalid" if they do not fit.
+void applyFlag(const Setting& setting, const std::string& flag, const std::vector<std::string>& words);
+
+/// The help line, with the choices and the default.
+std::string helpFor(const Setting& setting);
+
+}  // namespace smelt::cli

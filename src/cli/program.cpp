@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.h"
+#include "cli/flag_value.h"
+#include "cli/terminal.h"
+#include "core/parallel.h"
+#include "core/report_json.h"
+#include "core/version.h"
+
+namespace smelt::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kBadUsage = 2;
+
+struct CommonOptions {
+  std::optional<int> jobs;
+  bool json = false;
+  bool quiet = false;
+};
+
+Settings declare(CommonOptions& options) {
+  return {
+      {.flag = "-j,--jobs N", .field = &options.jobs, .help = "Threads to use [one per core]", .min = 1, .max = 1024},
+      {.flag = "--json", .field = &options.json, .help = "Print one JSON object in place of text"},
+      {.flag = "-q,--quiet", .field = &options.quiet, .help = "Print errors only"},
+  };
+}
+
+struct Subcommand {
+  std::unique_ptr<Command> command;
+  CLI::App* parser = nullptr;
+  std::vector<std::pair<Setting, CLI::Option*>> options;
+};
+
+CLI::Option* addOption(CLI::App& parser, const Setting& setting) {
+  const std::string flag(setting.flag);
+  if (std::holds_alternative<bool*>(setting.field)) return parser.add_flag(flag)->description(helpFor(setting));
+
+  const bool positional = !flag.starts_with('-');
+  const bool mayOmit = flag.ends_with(']');
+  const bool many = std::holds_alternative<std::vector<std::string>*>(setting.field);
+  const size_t space = std::min(flag.find(' '), flag.size());
+  std::string name = flag.substr(0, space);
+  if (positional) std::erase_if(name, [](char c) { return c == '[' || c == ']' || c == '.'; });
+
+  CLI::Option* option = parser.add_option(name)->description(helpFor(setting));
+  option->option_text(positional ? " " : flag.substr(std::min(space + 1, flag.size())));
+  option->expected(mayOmit && !positional ? 0 : 1, many ? CLI::detail::expected_max_vector_size : 1);
+  if (many) option->allow_extra_args()->take_all();
+  if (positional && !mayOmit) option->required();
+  return option;
+}
+
+Subcommand addCommand(CLI::App& app, const CommandEntry& entry, CommonOptions& common) {
+  Subcommand added{entry.make()};
+  const Usage usage = added.command->usage();
+  added.parser = app.add_subcommand(std::string(entry.name), std::string(usage.summary))->group("Commands");
+  for (const Setting& setting : usage.arguments + declare(common)) {
+    if (!setting.flag.empty()) added.options.emplace_back(setting, addOption(*added.parser, setting));
+  }
+  std::string footer = "Examples:";
+  for (const std::string_view example : usage.examples) (footer += "\n  ") += example;
+  added.parser->footer(footer);
+  return added;
+}
+
+void run(const Subcommand& chosen, const CommonOptions& common, Report& report) {
+  Invocation invocation;
+  for (const auto& [setting, option] : chosen.options) {
+    if (option->count() == 0) continue;
+    invocation.flags.insert(option->get_name());
+    applyFlag(setting, option->get_name(), option->results());
+  }
+  ProgressBar bar(!common.quiet);
+  invocation.progress = std::ref(bar);
+  runWithThreads(common.jobs.value_or(0), [&] { chosen.command->run(invocation, report); });
+}
+
+}  // namespace
+
+int runProgram(int argc, const char* const* argv) {
+  const std::vector<std::string_view> words(argv + 1, argv + argc);
+  CommonOptions common;
+  CLI::App app("smelt turns the art that you have into what your game loads.", "smelt");
+  app.set_version_flag("--version", "smelt " + std::string(version()));
+  app.require_subcommand(0, 1);
+
+  // Setting up only the command that is asked for keeps start-up short.
+  std::vector<CommandEntry> entries = commands();
+  const auto asked = std::ranges::find(entries, words.empty() ? "" : words[0], &CommandEntry::name);
+  if (asked != entries.end()) entries = {*asked};
+  std::vector<Subcommand> subcommands;
+  for (const CommandEntry& entry : entries) subcommands.push_back(addCommand(app, entry, common));
+
+  Report report;
+  try {
+    app.parse(argc, argv);
+    const auto chosen = std::ranges::find_if(subcommands, [](const Subcommand& each) { return each.parser->parsed(); });
+    if (chosen == subcommands.end()) {
+      std::fputs(app.help().c_str(), stderr);
+      return kBadUsage;
+    }
+    report.attempt({}, [&] { run(*chosen, common, report); });
+  } catch (const CLI::Success& success) {
+    return app.exit(success);
+  } catch (const CLI::ParseError& error) {
+    const std::string command = entries.size() == 1 ? std::string(entries[0].name) + " " : "";
+    report.add(Error("usage.invalid", error.what(), "See `smelt " + command + "--help`.").message());
+  }
+
+  if (std::ranges::count(words, "--json")) {
+    std::fputs(renderJson(report).c_str(), stdout);
+  } else {
+    printReport(report, common.quiet);
+  }
+  const auto blamesUsage = [](const Message& message) { return message.code.starts_with("usage."); };
+  if (std::ranges::any_of(report.messages(), blamesUsage)) return kBadUsage;
+  return report.failed() ? kFailure : 0;
+}
+
+}  // namespace smelt::cli

@@ -1,0 +1,97 @@
+#include "core/files.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace smelt {
+
+Files::Files(const Path& root) : root_(std::filesystem::weakly_canonical(std::filesystem::absolute(root))) {}
+
+bool Files::allows(const Path& path) const {
+  if (!root_) return true;
+  std::error_code error;
+  const Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path), error);
+  return !error && isWithin(real, *root_);
+}
+
+SharedBytes Files::read(const Path& path) {
+  if (!allows(path)) {
+    throw Error("file.outside-project", "lies outside the project", "Move the file into the project.").in(path);
+  }
+  if (root_ && !stampOf(path)) record(Dependency::Kind::Absent, path);
+  SharedBytes bytes = share(readFile(path));
+  if (root_) record(Dependency::Kind::Content, path, sha256(*bytes));
+  inFile(path, [&] { rejectLfsPointer(*bytes); });
+  return bytes;
+}
+
+bool Files::exists(const Path& path) {
+  if (!allows(path)) return false;
+  const bool found = stampOf(path).has_value();
+  record(found ? Dependency::Kind::Present : Dependency::Kind::Absent, path);
+  return found;
+}
+
+std::vector<FolderEntry> Files::list(const Path& folder) {
+  if (!allows(folder)) return {};
+  std::vector<FolderEntry> entries = listFolder(folder);
+  std::erase_if(entries, [](const FolderEntry& entry) { return entry.name.starts_with('.'); });
+  if (root_) record(Dependency::Kind::Listing, folder, digestOfListing(entries));
+  return entries;
+}
+
+std::optional<Path> Files::find(const Path& folder, std::string_view relative) {
+  std::string slashed(relative);
+  std::ranges::replace(slashed, '\\', '/');
+  if (slashed.find('\0') != slashed.npos) return std::nullopt;
+  const Path wanted = Path(slashed).lexically_normal();
+  if (exists(folder / wanted)) return folder / wanted;
+
+  Path found = folder;
+  for (const Path& step : wanted) {
+    if (step == ".." || step == "/") {
+      found /= step;
+      continue;
+    }
+    const std::vector<FolderEntry> entries = list(found);
+    const std::string folded = foldCase(step.string());
+    auto match = std::ranges::find(entries, step.string(), &FolderEntry::name);
+    if (match == entries.end()) {
+      match = std::ranges::find_if(entries, [&](const FolderEntry& entry) { return foldCase(entry.name) == folded; });
+    }
+    if (match == entries.end()) return std::nullopt;
+    found /= match->name;
+  }
+  return exists(found) ? std::optional(found) : std::nullopt;
+}
+
+std::vector<Dependency> Files::dependencies() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Dependency> all;
+  for (const auto& [key, digest] : record_) all.push_back({key.second, key.first, digest});
+  return all;
+}
+
+void Files::record(Dependency::Kind kind, const Path& path, const Digest& digest) {
+  if (!root_) return;
+  const std::lock_guard lock(mutex_);
+  record_[{path.lexically_normal(), kind}] = digest;
+}
+
+Digest digestOfListing(const std::vector<FolderEntry>& entries) {
+  std::string names;
+  for (const FolderEntry& entry : entries) {
+    if (entry.name.starts_with('.') || entry.name.ends_with(".meta.json")) continue;
+    names += entry.name + (entry.isFolder ? "/\n" : "\n");
+  }
+  return sha256(asBytes(names));
+}
+
+void rejectLfsPointer(ByteView bytes) {
+  if (bytes.size() > 1024 || !asText(bytes).starts_with("version https://git-lfs")) return;
+  throw Error("file.lfs-pointer", "is a Git LFS pointer, not the file itself", "Run `git lfs pull` to fetch it.");
+}
+
+}  // namespace smelt

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/bytes.h"
+#include "core/hash.h"
+#include "core/os.h"
+
+namespace smelt {
+
+/// One fact about the file system that a bake relied on.
+struct Dependency {
+  enum class Kind : uint8_t { Content, Present, Absent, Listing };
+
+  Kind kind = Kind::Content;
+  Path path;
+  Digest digest;  // of the content or the listing
+};
+
+/// The door through which all input comes. Thread-safe.
+class Files {
+ public:
+  /// Reads anywhere and records nothing, as a one-off command does.
+  Files() = default;
+  /// Records each look, and reads only below `root`, links included.
+  explicit Files(const Path& root);
+
+  /// Throws if the file is missing, unreadable, outside the root or a Git LFS pointer.
+  SharedBytes read(const Path& path);
+  /// Whether a regular file is there. False outside the root.
+  bool exists(const Path& path);
+  /// By name, without the names that start with a dot. Empty if the folder is missing or outside the root.
+  std::vector<FolderEntry> list(const Path& folder);
+
+  /// Finds `relative` below `folder` as Windows and macOS would: whatever its slashes, letter case or Unicode form.
+  std::optional<Path> find(const Path& folder, std::string_view relative);
+
+  /// Whether `path` may be read at all.
+  bool allows(const Path& path) const;
+
+  /// In path order.
+  std::vector<Dependency> dependencies() const;
+
+ private:
+  void record(Dependency::Kind kind, const Path& path, const Digest& digest = {});
+
+  std::optional<Path> root_;
+  mutable std::mutex mutex_;
+  std::map<std::pair<Path, Dependency::Kind>, Digest> record_;
+};
+
+/// What a Listing dependency holds. Sidecars are left out, so that creating them rebakes nothing.
+Digest digestOfListing(const std::vector<FolderEntry>& entries);
+
+/// Throws if `bytes` are the small text that Git LFS leaves in place of a file.
+void rejectLfsPointer(ByteView bytes);
+
+}  // namespace smelt

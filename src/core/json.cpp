@@ -1,0 +1,46 @@
+#include "core/json.h"
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+#include "core/limits.h"
+#include "core/report.h"
+
+namespace smelt {
+namespace {
+
+// The parser does not recurse, but copying and printing do.
+void checkDepth(const Json& json, size_t depth) {
+  if (depth > limits::kNesting) {
+    throw Error("json.too-deep", fmt::format("JSON is nested more than {} levels deep", limits::kNesting));
+  }
+  if (!json.is_structured()) return;
+  for (const Json& child : json) checkDepth(child, depth + 1);
+}
+
+}  // namespace
+
+Json parseJson(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw Error("json.syntax", "the file is UTF-16, and JSON must be UTF-8", "Save it as UTF-8.");
+  }
+  try {
+    Json json = Json::parse(text);
+    checkDepth(json, 1);
+    return json;
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();  // "[json.exception.parse_error.101] parse error at line 1, ..."
+    throw Error("json.syntax", fmt::format("invalid JSON: {:.240}", what.substr(what.find(']') + 2)));
+  }
+}
+
+std::string toText(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string toPrettyText(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json shortFloat(float number) {
+  if (std::abs(number) < 1e9f && number == std::trunc(number)) return static_cast<int64_t>(number);
+  return std::get<double>(Figure(number).value);
+}
+
+}  // namespace smelt

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+
+/// Input past these is refused before it costs time or memory. docs/limits.md lists them for users.
+namespace smelt::limits {
+
+constexpr size_t kFileBytes = size_t{4} << 30;
+/// What one model's arrays may take once decompressed.
+constexpr size_t kModelBytes = size_t{4} << 30;
+/// Nesting of JSON values and of FBX records.
+constexpr size_t kNesting = 200;
+/// Length of a chain of parents. Passes may recurse this deep.
+constexpr size_t kNodeDepth = 1024;
+constexpr size_t kImageSide = 32768;
+constexpr size_t kImagePixels = size_t{16384} * 16384;
+
+}  // namespace smelt::limits

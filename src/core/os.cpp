@@ -1,0 +1,164 @@
+#include "core/os.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+#include "core/limits.h"
+#include "core/text.h"
+
+namespace smelt {
+namespace {
+
+constexpr std::string_view kTemporaryPrefix = ".smelt-tmp-";
+
+[[noreturn]] void throwSystemError(const char* code, const char* action, const Path& path, int number = errno) {
+  throw Error(code, fmt::format("cannot {}: {}", action, std::generic_category().message(number))).in(path.string());
+}
+
+struct Descriptor {
+  explicit Descriptor(int opened) : value(opened) {}
+  Descriptor(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (value >= 0) close(value);
+  }
+  int value;
+};
+
+int openMakingFolders(const Path& path, int flags) {
+  const int descriptor = open(path.c_str(), flags | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor >= 0 || errno != ENOENT) return descriptor;
+  std::error_code error;
+  std::filesystem::create_directories(path.parent_path(), error);
+  errno = error.value();
+  return error ? -1 : open(path.c_str(), flags | O_CREAT | O_CLOEXEC, 0666);
+}
+
+// Returns the name of a new file beside `path` that holds `parts`.
+Path writeTemporary(const Path& path, std::span<const ByteView> parts) {
+  static std::atomic<unsigned> counter;
+  Path temporary;
+  int opened = -1;
+  do {
+    temporary = path.parent_path() / fmt::format("{}{}-{}", kTemporaryPrefix, getpid(), counter++);
+    opened = openMakingFolders(temporary, O_WRONLY | O_EXCL);
+  } while (opened < 0 && errno == EEXIST);
+  const Descriptor file(opened);
+  if (file.value < 0) throwSystemError("file.write", "write", path);
+  for (ByteView rest : parts) {
+    while (!rest.empty()) {
+      const ssize_t written = write(file.value, rest.data(), rest.size());
+      if (written < 0) {
+        const int number = errno;
+        unlink(temporary.c_str());
+        throwSystemError("file.write", "write", path, number);
+      }
+      rest = rest.subspan(written);
+    }
+  }
+  return temporary;
+}
+
+}  // namespace
+
+std::optional<FileStamp> stampOf(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  const auto nanoseconds = [](const timespec& time) { return time.tv_sec * int64_t{1'000'000'000} + time.tv_nsec; };
+  return FileStamp{static_cast<uint64_t>(status.st_size), status.st_ino, nanoseconds(status.st_mtim),
+                   nanoseconds(status.st_ctim)};
+}
+
+Bytes readFile(const Path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // a named pipe must not block
+  struct stat status{};
+  if (file.value < 0 || fstat(file.value, &status) != 0) {
+    throwSystemError(errno == ENOENT ? "file.missing" : "file.read", "read", path);
+  }
+  if (!S_ISREG(status.st_mode)) {
+    throw Error("file.read", S_ISDIR(status.st_mode) ? "is a folder, not a file" : "is not a regular file").in(path);
+  }
+  if (static_cast<size_t>(status.st_size) > limits::kFileBytes) {
+    throw Error("file.too-large", fmt::format("is over the limit of {} GiB", limits::kFileBytes >> 30)).in(path);
+  }
+  Bytes bytes(status.st_size);
+  size_t filled = 0;
+  while (filled < bytes.size()) {
+    const ssize_t count = read(file.value, bytes.data() + filled, bytes.size() - filled);
+    if (count < 0) throwSystemError("file.read", "read", path);
+    if (count == 0) break;
+    filled += count;
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+std::vector<FolderEntry> listFolder(const Path& folder) {
+  std::vector<FolderEntry> entries;
+  std::error_code error;
+  const std::filesystem::directory_iterator listing(folder.empty() ? "." : folder, error);
+  if (error && error.value() != ENOENT && error.value() != ENOTDIR) {
+    throwSystemError("file.read", "list", folder, error.value());
+  }
+  for (const auto& entry : listing) {
+    entries.push_back({entry.path().filename().string(), entry.is_directory(error), entry.is_symlink(error)});
+  }
+  std::ranges::sort(entries, {}, &FolderEntry::name);
+  return entries;
+}
+
+void writeFile(const Path& path, ByteView bytes) { writeFile(path, std::span(&bytes, 1)); }
+
+void writeFile(const Path& path, std::span<const ByteView> parts) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    throw Error("file.write", "cannot write: it exists and is not a regular file").in(path);
+  }
+  const Path temporary = writeTemporary(path, parts);
+  if (rename(temporary.c_str(), path.c_str()) == 0) return;
+  const int number = errno;
+  unlink(temporary.c_str());
+  throwSystemError("file.write", "write", path, number);
+}
+
+bool createFile(const Path& path, ByteView bytes) {
+  const Path temporary = writeTemporary(path, std::span(&bytes, 1));
+  int result = renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE);
+  // Network and WSL file systems lack the flag.
+  if (result != 0 && errno == EINVAL) result = link(temporary.c_str(), path.c_str());
+  const int number = errno;
+  unlink(temporary.c_str());
+  if (result != 0 && number != EEXIST) throwSystemError("file.write", "write", path, number);
+  return result == 0;
+}
+
+bool isTemporaryName(std::string_view name) { return name.starts_with(kTemporaryPrefix); }
+
+bool isWithin(const Path& path, const Path& folder) {
+  const Path relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+std::string extensionOf(const Path& path) { return toLower(path.extension().string()); }
+
+size_t physicalMemory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
+
+FileLock::FileLock(const Path& path, Mode mode) : descriptor_(openMakingFolders(path, O_RDWR)) {
+  if (descriptor_ < 0) throwSystemError("file.write", "write", path);
+  if (flock(descriptor_, mode == Mode::Shared ? LOCK_SH : LOCK_EX) == 0) return;
+  const int number = errno;
+  close(descriptor_);
+  throwSystemError("file.lock", "lock", path, number);
+}
+
+FileLock::~FileLock() { close(descriptor_); }
+
+}  // namespace smelt

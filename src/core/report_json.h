@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "core/json_fwd.h"
+#include "core/report.h"
+
+namespace smelt {
+
+/// The object that `--json` prints: `ok`, each figure, and `messages`.
+std::string renderJson(const Report& report);
+
+/// A Report in a form that can be stored and that keeps the figures' order.
+Json storeReport(const Report& report);
+/// Throws a Json exception if `stored` did not come from storeReport.
+Report restoreReport(const Json& stored);
+
+}  // namespace smelt

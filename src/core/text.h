@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace smelt {
+
+/// Lowers ASCII letters only.
+std::string toLower(std::string_view text);
+
+/// Unicode normal form C. Text that is not UTF-8 comes back as it is.
+std::string toNfc(std::string_view text);
+
+/// A key under which names that differ only in letter case or Unicode form are equal.
+std::string foldCase(std::string_view text);
+
+bool isUtf8(std::string_view text);
+
+/// The candidate that `word` is most likely a typing slip of, or empty.
+std::string nearestWord(std::string_view word, std::span<const std::string> candidates);
+
+/// "a, b, c and 7 more".
+std::string listNames(std::span<const std::string> names, size_t most = 8);
+
+/// "812 B", "1.4 MB".
+std::string formatBytes(double bytes);
+
+/// Matches a whole path. `*` and `?` stay within a folder, `**` crosses folders, and `{a,b}` lists choices.
+bool matchesGlob(std::string_view glob, std::string_view path);
+
+}  // namespace smelt
