@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/model.h"
+
+namespace smelt {
+
+struct KeyReductionOptions {
+  /// How far any vertex or node may stray in world space, as a share of the model's diagonal: 1 mm on a 2 m figure.
+  float relativeError = 0.0005f;
+};
+
+/// Removes linear and stepped keys that the clips can do without. The errors of a chain of bones add up at its tip,
+/// so the allowance is shared out along each chain. A track keeps its first and last key.
+void reduceKeys(Model& model, const KeyReductionOptions& options = {});
+
+}  // namespace smelt
