@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/bytes.h"
+#include "image/image.h"
+
+namespace smelt {
+
+/// Converts colours from an RGB or grey ICC profile. Returns false, with the image untouched, if that cannot be done.
+bool convertToSrgb(Image& image, ByteView profile);
+
+/// Turns four channels of ink, with 255 for none, into opaque sRGB: through `profile` if it is a CMYK profile.
+void convertInkToSrgb(Image& image, ByteView profile);
+
+}  // namespace smelt

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/bytes.h"
+#include "core/error.h"
+#include "core/report.h"
+#include "image/image.h"
+
+/// What codec.cpp asks of each format. A decoder may trust that its size function has passed the limits.
+namespace smelt::decoders {
+
+struct ClaimedSize {
+  uint64_t width = 0;
+  uint64_t height = 0;
+};
+
+struct Decoded {
+  Image image;
+  Bytes profile;  // ICC, not yet applied
+};
+
+Error damaged(std::string_view format, const std::string& cause);
+void warnOfDroppedFrames(Report& report);
+
+ClaimedSize pngSize(ByteView bytes);
+Decoded decodePng(ByteView bytes, Report& report);
+
+/// The usual kind of PNG, several times faster than the general decoder. Empty for any other kind and for damage.
+std::optional<Image> decodePlainPng(ByteView bytes);
+
+ClaimedSize jpegSize(ByteView bytes);
+Decoded decodeJpeg(ByteView bytes, Report& report);
+
+ClaimedSize webpSize(ByteView bytes);
+Decoded decodeWebp(ByteView bytes, Report& report);
+
+ClaimedSize tiffSize(ByteView bytes);
+Decoded decodeTiff(ByteView bytes, Report& report);
+
+bool looksLikeTga(ByteView bytes);
+ClaimedSize tgaSize(ByteView bytes);
+ClaimedSize bmpSize(ByteView bytes);
+ClaimedSize psdSize(ByteView bytes);
+ClaimedSize gifSize(ByteView bytes);
+Decoded decodeTga(ByteView bytes, Report& report);
+Decoded decodeBmp(ByteView bytes, Report& report);
+Decoded decodePsd(ByteView bytes, Report& report);
+Decoded decodeGif(ByteView bytes, Report& report);
+
+inline uint32_t bigEndian32(const uint8_t* at) {
+  return uint32_t{at[0]} << 24 | uint32_t{at[1]} << 16 | uint32_t{at[2]} << 8 | at[3];
+}
+
+}  // namespace smelt::decoders
