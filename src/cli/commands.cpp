@@ -3,7 +3,12 @@
 namespace smelt::cli {
 
 // Each is defined in the file of its name.
+std::unique_ptr<Command> makeConvert();
 
-std::vector<CommandEntry> commands() { return {}; }
+std::vector<CommandEntry> commands() {
+  return {
+      {"convert", makeConvert},
+  };
+}
 
 }  // namespace smelt::cli

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "core/bytes.h"
+#include "core/json_fwd.h"
+#include "formats/gltf/constants.h"
+
+namespace smelt::gltf {
+
+enum class Use : uint8_t { Vertices, Triangles, Indices, Other };
+
+/// meshopt's filters, which the data has already been through.
+enum class Filter : uint8_t { None, Octahedral, Quaternion, Exponential };
+
+/// How an accessor's elements are stored.
+struct Format {
+  Use use = Use::Other;
+  Component type = Component::F32;
+  uint32_t components = 1;
+  bool normalised = false;
+  Filter filter = Filter::None;
+
+  /// Vertex attributes are padded to four bytes.
+  size_t stride() const { return roundUp(sizeOf(type) * components, use == Use::Vertices ? 4 : 1); }
+  auto operator<=>(const Format&) const = default;
+};
+
+/// The least and greatest of each component, for the accessors that must state them.
+struct Extremes {
+  std::vector<float> min;
+  std::vector<float> max;
+};
+
+/// Collects accessors and images, and lays them out as one buffer. Accessors of one Format share a buffer view,
+/// and equal ones are stored once.
+class BinaryBuilder {
+ public:
+  explicit BinaryBuilder(bool compress) : compress_(compress) {}
+
+  bool compresses() const { return compress_; }
+
+  /// Keeps `bytes` alive as long as the builder, for data that does not lie in the Model.
+  ByteView keep(Bytes bytes) { return kept_.emplace_back(std::move(bytes)); }
+
+  /// Each returns an accessor's index. The bytes must outlive the builder.
+  size_t add(const Format& format, ByteView bytes, const Extremes& extremes = {});
+  /// `count` elements that are zero, but for `values` at `indices`.
+  size_t addSparse(const Format& format, size_t count, ByteView indices, ByteView values, const Extremes& extremes);
+
+  /// Returns a buffer view's index.
+  size_t addImage(ByteView bytes);
+
+  /// Writes the accessors, views and buffers into `root`, and returns the buffer's pieces.
+  std::vector<ByteView> finish(Json& root);
+
+ private:
+  struct View {
+    Format format;
+    bool raw = false;
+    std::vector<ByteView> pieces;
+    size_t size = 0;
+  };
+  struct Place {
+    size_t view = 0;
+    size_t offset = 0;
+  };
+  struct Accessor {
+    Format format;
+    size_t count = 0;
+    Extremes extremes;
+    ByteView bytes;  // all elements, or a sparse accessor's values
+    Place place;
+    bool sparse = false;
+    Place sparseIndices;
+  };
+
+  Place store(const Format& format, ByteView bytes);
+  static Json describe(const Accessor& accessor);
+
+  bool compress_;
+  std::deque<Bytes> kept_;
+  std::vector<View> views_;
+  std::vector<Accessor> accessors_;
+  std::map<Format, size_t> viewOfFormat_;
+  std::unordered_multimap<size_t, size_t> accessorsByHash_;
+};
+
+}  // namespace smelt::gltf

@@ -1,0 +1,215 @@
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "formats/gltf/read_draco.h"
+#include "formats/gltf/read_parts.h"
+
+namespace smelt::gltf {
+namespace {
+
+enum Mode : size_t { kPoints, kLines, kLineLoop, kLineStrip, kTriangles, kTriangleStrip, kTriangleFan };
+
+void makeList(Primitive& primitive, size_t mode) {
+  primitive.topology = mode == kPoints ? Topology::Points : mode < kTriangles ? Topology::Lines : Topology::Triangles;
+  std::vector<uint32_t>& indices = primitive.indices;
+  if (mode == kPoints || mode == kLines || mode == kTriangles) return;
+  if (mode == kLineLoop && indices.size() > 2) indices.push_back(indices[0]);
+  std::vector<uint32_t> list;
+  for (size_t i = cornersOf(primitive.topology) - 1; i < indices.size(); ++i) {
+    if (mode < kTriangles) {
+      list.insert(list.end(), {indices[i - 1], indices[i]});
+      continue;
+    }
+    uint32_t a = indices[mode == kTriangleFan ? 0 : i - 2];
+    uint32_t b = indices[i - 1];
+    if (mode == kTriangleStrip && i % 2) std::swap(a, b);
+    if (a != b && b != indices[i] && a != indices[i]) list.insert(list.end(), {a, b, indices[i]});
+  }
+  indices = std::move(list);
+}
+
+// Renumbers the indices to count only the vertices that they use, and returns those.
+std::vector<uint32_t> pickUsedVertices(std::vector<uint32_t>& indices) {
+  std::vector<uint32_t> picks = indices;
+  std::ranges::sort(picks);
+  picks.erase(std::unique(picks.begin(), picks.end()), picks.end());
+  for (uint32_t& index : indices) index = std::ranges::lower_bound(picks, index) - picks.begin();
+  return picks;
+}
+
+// Components beyond the file's are 1, as an RGB colour's alpha is.
+template <class Vector>
+std::vector<Vector> toVectors(const Floats& floats, const Object& attributes, const std::string& name,
+                              uint32_t fewest = Vector::length()) {
+  if (floats.components < fewest || floats.components > Vector::length()) {
+    attributes.reject(name, fmt::format("has {} components for each vertex", floats.components));
+  }
+  std::vector<Vector> vectors(floats.count(), Vector(1));
+  for (size_t i = 0; i < vectors.size(); ++i) {
+    for (uint32_t k = 0; k < floats.components; ++k) vectors[i][k] = floats.values[i * floats.components + k];
+  }
+  return vectors;
+}
+
+// The set that "TEXCOORD_2" and the like belong to, or null for another name.
+template <class Set>
+Set* setFor(std::vector<Set>& sets, std::string_view prefix, const std::string& name) {
+  constexpr size_t kMostSets = 64;
+  size_t number = kMostSets;
+  if (name.starts_with(prefix)) std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
+  if (number >= kMostSets) return nullptr;
+  sets.resize(std::max(sets.size(), number + 1));
+  return &sets[number];
+}
+
+void setAttribute(Primitive& primitive, const Object& attributes, const std::string& name, Floats floats) {
+  if (floats.quantised && (name == "NORMAL" || name == "TANGENT")) normalise(floats, 3);
+  if (name == "POSITION") {
+    primitive.positions = toVectors<glm::vec3>(floats, attributes, name);
+  } else if (name == "NORMAL") {
+    primitive.normals = toVectors<glm::vec3>(floats, attributes, name);
+  } else if (name == "TANGENT") {
+    primitive.tangents = toVectors<glm::vec4>(floats, attributes, name);
+    for (glm::vec4& tangent : primitive.tangents)
+      tangent.w = floats.quantised ? std::copysign(1.0f, tangent.w) : tangent.w;
+  } else if (auto* uvs = setFor(primitive.uvs, "TEXCOORD_", name)) {
+    *uvs = toVectors<glm::vec2>(floats, attributes, name);
+  } else if (auto* colors = setFor(primitive.colors, "COLOR_", name)) {
+    *colors = {toVectors<glm::vec4>(floats, attributes, name, 3), floats.components == 4};
+  } else if (auto* joints = setFor(primitive.influences, "JOINTS_", name)) {
+    for (float& joint : floats.values) joint = joint >= 0 && joint < UINT16_MAX ? joint : UINT16_MAX;
+    joints->joints = toVectors<glm::u16vec4>(floats, attributes, name);
+  } else if (auto* weights = setFor(primitive.influences, "WEIGHTS_", name)) {
+    weights->weights = toVectors<glm::vec4>(floats, attributes, name);
+  } else {
+    primitive.custom.push_back({name, floats.components, std::move(floats.values)});
+  }
+}
+
+// Exporters leave any number in a joint that has no weight, and quantised weights no longer sum to one.
+void tidyInfluences(Primitive& primitive, bool quantised) {
+  for (const InfluenceSet& set : primitive.influences) {
+    if (set.joints.size() != primitive.vertexCount() || set.weights.size() != set.joints.size()) return;
+  }
+  for (size_t vertex = 0; vertex < primitive.vertexCount() && !primitive.influences.empty(); ++vertex) {
+    float sum = 0;
+    for (InfluenceSet& set : primitive.influences) {
+      for (int k = 0; k < 4; ++k) {
+        sum += set.weights[vertex][k];
+        if (set.weights[vertex][k] == 0) set.joints[vertex][k] = 0;
+      }
+    }
+    for (InfluenceSet& set : primitive.influences) set.weights[vertex] /= quantised && sum > 0 ? sum : 1;
+  }
+}
+
+MorphTarget readTarget(Source& source, const Object& attributes, std::span<const uint32_t> picks) {
+  MorphTarget target;
+  for (const std::string& name : attributes.keys()) {
+    if (name == "extras" || name == "extra" || !attributes.id<Floats>(name)) continue;  // as early VRM files have
+    Floats floats = readFloats(source, attributes, name, picks);
+    auto* typed = name == "POSITION"  ? &target.positions
+                  : name == "NORMAL"  ? &target.normals
+                  : name == "TANGENT" ? &target.tangents
+                                      : nullptr;
+    if (typed) {
+      *typed = toVectors<glm::vec3>(floats, attributes, name);
+    } else {
+      target.others.push_back({name, floats.components, std::move(floats.values)});
+    }
+  }
+  return target;
+}
+
+Primitive readPrimitive(Source& source, const Object& object, bool sharesVertices) {
+  Primitive primitive;
+  object.readElement(primitive, {"KHR_draco_mesh_compression", "KHR_materials_variants"});
+  primitive.material = object.id<Material>("material");
+  for (const Object& mapping : object.extension("KHR_materials_variants").objects("mappings")) {
+    VariantMaterial& choice = primitive.variantMaterials.emplace_back();
+    mapping.readElement(choice);
+    choice.material = MaterialId(mapping.whole("material"));
+    choice.variants = mapping.ids<Variant>("variants");
+  }
+  size_t mode = object.whole("mode", kTriangles);
+  if (mode > kTriangleFan) object.reject("mode", "is not one of glTF's");
+
+  DracoMesh draco;
+  std::vector<uint32_t> picks;
+  const Object compression = object.extension("KHR_draco_mesh_compression");
+  const bool indexed = compression || object.id<Floats>("indices");
+  if (compression) {
+    draco = readDraco(source, object, compression);
+    primitive.indices = std::move(draco.indices);
+    mode = kTriangles;
+  } else if (indexed) {
+    primitive.indices = readIndices(source, object, "indices");
+    if (primitive.indices.empty()) return primitive;
+    // Primitives that index one pool of vertices each take only their part of it.
+    if (sharesVertices) picks = pickUsedVertices(primitive.indices);
+  }
+
+  const Object attributes = object.object("attributes");
+  bool quantisedWeights = false;
+  for (const std::string& name : attributes.keys()) {
+    if (!attributes.id<Floats>(name)) continue;
+    const auto decoded = draco.attributes.find(name);
+    Floats floats =
+        decoded == draco.attributes.end() ? readFloats(source, attributes, name, picks) : std::move(decoded->second);
+    quantisedWeights |= floats.quantised && name.starts_with("WEIGHTS_");
+    setAttribute(primitive, attributes, name, std::move(floats));
+  }
+  tidyInfluences(primitive, quantisedWeights);
+  for (const Object& target : object.objects("targets")) primitive.targets.push_back(readTarget(source, target, picks));
+
+  if (!indexed) {
+    primitive.indices.resize(primitive.vertexCount());
+    std::iota(primitive.indices.begin(), primitive.indices.end(), 0U);
+  }
+  makeList(primitive, mode);
+  if (const size_t loose = primitive.indices.size() % cornersOf(primitive.topology)) {
+    source.report().warn("gltf.loose-indices", object.place() + " ends in an incomplete face, which was dropped");
+    primitive.indices.resize(primitive.indices.size() - loose);
+  }
+  return primitive;
+}
+
+uint32_t positionAccessor(const Object& primitive) {
+  return primitive.object("attributes").id<Floats>("POSITION").index;
+}
+
+}  // namespace
+
+std::vector<Mesh> readMeshes(Source& source) {
+  const std::vector<Object> objects = source.root().objects("meshes");
+  std::map<uint32_t, size_t> users;
+  for (const Object& object : objects) {
+    for (const Object& primitive : object.objects("primitives")) ++users[positionAccessor(primitive)];
+  }
+  std::vector<Mesh> meshes;
+  for (const Object& object : objects) {
+    Mesh& mesh = meshes.emplace_back();
+    object.readElement(mesh);
+    size_t targets = 0;
+    for (const Object& item : object.objects("primitives")) {
+      Primitive primitive = readPrimitive(source, item, users[positionAccessor(item)] > 1);
+      if (primitive.indices.empty() || positionAccessor(item) == kNoIndex) {
+        source.report().warn("gltf.empty-primitive", item.place() + " draws nothing, and was dropped");
+        continue;
+      }
+      targets = std::max(targets, primitive.targets.size());
+      mesh.primitives.push_back(std::move(primitive));
+    }
+    source.spend(mesh.primitives.size() * targets, sizeof(MorphTarget));
+    for (Primitive& primitive : mesh.primitives) primitive.targets.resize(targets);
+    for (const double weight : object.numbers("weights")) mesh.weights.push_back(static_cast<float>(weight));
+    if (!mesh.weights.empty()) mesh.weights.resize(targets);
+    mesh.targetNames = Object::takeTargetNames(mesh.extras, targets);
+  }
+  return meshes;
+}
+
+}  // namespace smelt::gltf

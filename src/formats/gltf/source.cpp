@@ -1,0 +1,194 @@
+#include "formats/gltf/source.h"
+
+#include <fmt/core.h>
+#include <meshoptimizer.h>
+
+#include "core/byte_reader.h"
+#include "core/encoding.h"
+#include "core/json.h"
+#include "core/limits.h"
+#include "formats/gltf/constants.h"
+
+namespace smelt::gltf {
+namespace {
+
+struct Chunks {
+  std::string_view json;
+  std::optional<ByteView> binary;
+};
+
+Chunks splitGlb(ByteView bytes, Report& report) {
+  ByteReader header(bytes, "gltf");
+  header.skip(4);
+  if (const auto version = header.read<uint32_t>(); version != 2) {
+    throw Error("gltf.version", fmt::format("is GLB version {}, and smelt reads version 2", version),
+                "Export it as glTF 2.0.");
+  }
+  const auto length = header.read<uint32_t>();
+  header.seek(0);
+  ByteReader reader(header.take(length), "gltf");
+  reader.skip(12);
+  Chunks chunks;
+  do {
+    const bool first = reader.position() == 12;
+    const auto size = reader.read<uint32_t>();
+    const auto type = reader.read<uint32_t>();
+    const ByteView data = reader.take(size);
+    if (first && type != kJsonChunk) throw Error("gltf.invalid", "the first chunk of the GLB is not JSON");
+    if (first) {
+      chunks.json = asText(data);
+    } else if (type == kBinaryChunk && !chunks.binary) {
+      chunks.binary = data;
+    } else if (!report.has("gltf.chunk-dropped")) {
+      report.warn("gltf.chunk-dropped", fmt::format("a GLB chunk of unknown type {:#x} was dropped", type));
+    }
+  } while (reader.remaining() >= 8);
+  return chunks;
+}
+
+size_t indexInto(const std::vector<Object>& list, const Object& user, std::string_view key) {
+  const size_t index = user.whole(key);
+  if (index >= list.size())
+    user.reject(key, fmt::format("is {}, which is out of range: there are {}", index, list.size()));
+  return index;
+}
+
+Object meshoptOf(const Object& view) {
+  const Object ratified = view.extension("KHR_meshopt_compression");
+  return ratified ? ratified : view.extension("EXT_meshopt_compression");
+}
+
+void unfilter(const Object& compression, Bytes& bytes, size_t count, size_t stride) {
+  const std::string_view filter = compression.text("filter");
+  if (filter == "OCTAHEDRAL" && (stride == 4 || stride == 8)) {
+    meshopt_decodeFilterOct(bytes.data(), count, stride);
+  } else if (filter == "QUATERNION" && stride == 8) {
+    meshopt_decodeFilterQuat(bytes.data(), count, stride);
+  } else if (filter == "EXPONENTIAL" && stride % 4 == 0) {
+    meshopt_decodeFilterExp(bytes.data(), count, stride);
+  } else if (!filter.empty() && filter != "NONE") {
+    compression.reject("filter", fmt::format("is {}, which smelt cannot decode at a stride of {}", filter, stride));
+  }
+}
+
+}  // namespace
+
+Source::Source(ByteView bytes, const Path& path, Files& files, Report& report)
+    : folder_(path.parent_path()), files_(files), report_(report) {
+  Chunks chunks{asText(bytes)};
+  if (chunks.json.starts_with("glTF")) chunks = splitGlb(bytes, report);
+  binaryChunk_ = chunks.binary;
+  json_ = std::make_unique<Json>(parseJson(chunks.json));
+  root_ = Object(json_.get(), "");
+  if (const std::string_view version = root_.object("asset").text("version"); !version.starts_with('2')) {
+    throw Error("gltf.version",
+                version.empty() ? "is not glTF: it has no asset.version"
+                                : fmt::format("is glTF {}, and smelt reads 2.0", version),
+                "Export it as glTF 2.0.");
+  }
+  buffers_ = root_.objects("buffers");
+  views_ = root_.objects("bufferViews");
+  accessors_ = root_.objects("accessors");
+  bufferBytes_.resize(buffers_.size());
+  decompressed_.resize(views_.size());
+}
+
+Source::~Source() = default;
+
+void Source::spend(size_t count, size_t size) {
+  if (count > (limits::kModelBytes - spent_) / size) {
+    throw Error("gltf.too-large",
+                fmt::format("its data would take over the limit of {} GiB", limits::kModelBytes >> 30));
+  }
+  spent_ += count * size;
+}
+
+const Object& Source::accessor(const Object& user, std::string_view key) const {
+  return accessors_[indexInto(accessors_, user, key)];
+}
+
+SharedBytes Source::fetch(const Object& user) {
+  const std::string_view uri = user.text("uri");
+  if (uri.starts_with("data:")) {
+    const size_t comma = uri.find(',');
+    if (comma == uri.npos) user.reject("uri", "is a data URI without data");
+    if (!uri.substr(0, comma).ends_with(";base64")) return share(copyOf(asBytes(unescapeUri(uri.substr(comma + 1)))));
+    std::optional<Bytes> bytes = decodeBase64(uri.substr(comma + 1));
+    if (!bytes) user.reject("uri", "is not valid base64");
+    return share(std::move(*bytes));
+  }
+  std::string relative = unescapeUri(uri);
+  std::ranges::replace(relative, '\\', '/');
+  if (uri.find("://") != uri.npos || !files_.allows(folder_ / relative)) {
+    throw Error("gltf.uri-outside", fmt::format("{}.uri is \"{}\", which leaves the project", user.place(), uri),
+                "Put that file beside the model, and refer to it by a relative path.");
+  }
+  // Exporters that do not escape names leave percent signs that only look like escapes.
+  std::optional<Path> path = files_.find(folder_, relative);
+  if (!path && relative != uri) path = files_.find(folder_, uri);
+  if (!path) return nullptr;
+  SharedBytes bytes = files_.read(*path);
+  spend(bytes->size(), 1);
+  return bytes;
+}
+
+ByteView Source::slice(const Object& view) {
+  const size_t index = indexInto(buffers_, view, "buffer");
+  const Object& buffer = buffers_[index];
+  if (buffer.has("uri") && !bufferBytes_[index]) {
+    bufferBytes_[index] = fetch(buffer);
+    if (!bufferBytes_[index]) {
+      throw Error("gltf.buffer-missing",
+                  fmt::format("its data file \"{}\" is missing", unescapeUri(buffer.text("uri"))),
+                  "Copy that file along with the .gltf.");
+    }
+  }
+  if (!bufferBytes_[index] && !binaryChunk_) buffer.reject("uri", "is missing, and the file has no binary chunk");
+  const ByteView bytes = bufferBytes_[index] ? ByteView(*bufferBytes_[index]) : *binaryChunk_;
+  const size_t offset = view.whole("byteOffset", 0);
+  const size_t length = view.whole("byteLength");
+  if (offset + length > bytes.size()) {
+    throw Error("gltf.truncated",
+                fmt::format("{} ends at byte {}, but its buffer has {}", view.place(), offset + length, bytes.size()),
+                "The data is cut short or damaged. Copy or export it again.");
+  }
+  return bytes.subspan(offset, length);
+}
+
+Bytes Source::decompress(const Object& compression) {
+  const ByteView packed = slice(compression);
+  const size_t count = compression.whole("count");
+  const size_t stride = compression.whole("byteStride");
+  const std::string_view mode = compression.text("mode");
+  const bool attributes = mode == "ATTRIBUTES" && stride && stride % 4 == 0 && stride <= 256;
+  const bool indices = (mode == "INDICES" || (mode == "TRIANGLES" && count % 3 == 0)) && (stride == 2 || stride == 4);
+  if (!attributes && !indices) compression.reject("mode", "does not fit the count and stride");
+  if (attributes && !packed.empty() && packed[0] == 0xA1) {
+    throw Error("gltf.unsupported", "its vertices use version 1 of the meshopt codec, and smelt reads version 0",
+                "Export it with EXT_meshopt_compression, or without compression.");
+  }
+  constexpr size_t kBestRatio = 64;  // the codec spends at least 2 bits on 16 bytes
+  if (count * stride / kBestRatio > packed.size()) compression.reject("count", "is more than the data can hold");
+  spend(count, stride);
+  Bytes bytes(count * stride);
+  using Decoder = int (*)(void*, size_t, size_t, const unsigned char*, size_t);
+  const Decoder decode = attributes          ? meshopt_decodeVertexBuffer
+                         : mode == "INDICES" ? Decoder{meshopt_decodeIndexSequence}
+                                             : Decoder{meshopt_decodeIndexBuffer};
+  if (decode(bytes.data(), count, stride, packed.data(), packed.size()) != 0)
+    compression.reject("buffer", "holds damaged data");
+  unfilter(compression, bytes, count, stride);
+  return bytes;
+}
+
+Source::View Source::view(const Object& user, std::string_view key) {
+  const size_t index = indexInto(views_, user, key);
+  const Object& view = views_[index];
+  const size_t stride = view.whole("byteStride", 0);
+  const Object compression = meshoptOf(view);
+  if (!compression) return {slice(view), stride, false};
+  if (!decompressed_[index]) decompressed_[index] = share(decompress(compression));
+  return {*decompressed_[index], stride, true};
+}
+
+}  // namespace smelt::gltf

@@ -1,0 +1,103 @@
+#include "formats/gltf/write.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/encoding.h"
+#include "core/error.h"
+#include "core/json.h"
+#include "core/os.h"
+#include "formats/gltf/document.h"
+
+namespace smelt {
+namespace {
+
+using gltf::Document;
+
+// Writes all but the images and the binary data.
+Json describeModel(Document& document) {
+  const Model& model = document.model;
+  Json root = document.object(model);
+  root.erase("name");
+  Json& asset = root["asset"] = document.object(model.asset);
+  asset["version"] = "2.0";
+  asset["generator"] = "smelt";
+  if (!model.copyright.empty()) asset["copyright"] = model.copyright;
+  gltf::writeScenes(document, root);
+  gltf::writeMaterials(document, root);
+  gltf::writeMeshes(document, root);
+  gltf::writeClips(document, root);
+  return root;
+}
+
+std::vector<ByteView> finish(Document& document, Json& root) {
+  std::vector<ByteView> pieces = document.builder.finish(root);
+  if (root.contains("buffers") && root["buffers"].size() > 1) document.required.insert("EXT_meshopt_compression");
+  document.used.insert(document.required.begin(), document.required.end());
+  if (!document.used.empty()) root["extensionsUsed"] = document.used;
+  if (!document.required.empty()) root["extensionsRequired"] = document.required;
+  return pieces;
+}
+
+std::string fileNameOf(const ImageFile& image, const std::string& stem, size_t index) {
+  const auto type = std::ranges::find(gltf::kImageTypes, image.mimeType, &gltf::ImageType::mimeType);
+  const std::string suffix =
+      type == gltf::kImageTypes.end() ? toFileName("_" + extensionOf(image.uri)).substr(1) : std::string(type->suffix);
+  if (!image.uri.empty()) return toFileName(Path(image.uri).stem().string()) + suffix;
+  return toFileName(fmt::format("{}_{}", stem, image.name.empty() ? std::to_string(index) : image.name)) + suffix;
+}
+
+}  // namespace
+
+Bytes writeGlb(const Model& model, const GltfWriteOptions& options) {
+  Document document{model, gltf::BinaryBuilder(options.compress)};
+  Json root = describeModel(document);
+  for (const ImageFile& image : model.images) {
+    Json json = document.object(image);
+    if (image.bytes) {
+      json["bufferView"] = document.builder.addImage(*image.bytes);
+      json["mimeType"] = image.mimeType.empty() ? "application/octet-stream" : image.mimeType;
+    } else {
+      json["uri"] = escapeUri(image.uri);
+    }
+    root["images"].push_back(std::move(json));
+  }
+  const std::vector<ByteView> pieces = finish(document, root);
+  std::string text = toText(root);
+  text.resize(roundUp(text.size(), 4), ' ');
+
+  size_t binarySize = 0;
+  for (const ByteView piece : pieces) binarySize += piece.size();
+  const size_t total = 20 + text.size() + (binarySize ? 8 + binarySize : 0);
+  if (total > UINT32_MAX) throw Error("gltf.too-large", "the model needs over 4 GiB, which a GLB cannot hold");
+  Bytes glb;
+  glb.reserve(total);
+  for (const size_t word : {size_t{gltf::kGlbMagic}, size_t{2}, total, text.size(), size_t{gltf::kJsonChunk}}) {
+    appendValue(glb, static_cast<uint32_t>(word));
+  }
+  append(glb, asBytes(text));
+  if (!binarySize) return glb;
+  appendValue(glb, static_cast<uint32_t>(binarySize));
+  appendValue(glb, gltf::kBinaryChunk);
+  for (const ByteView piece : pieces) append(glb, piece);
+  return glb;
+}
+
+std::string writeGltf(const Model& model, const std::string& stem, const SideFileSink& sink,
+                      const GltfWriteOptions& options) {
+  Document document{model, gltf::BinaryBuilder(options.compress)};
+  Json root = describeModel(document);
+  for (size_t i = 0; i < model.images.size(); ++i) {
+    const ImageFile& image = model.images[i];
+    Json json = document.object(image);
+    json["uri"] = escapeUri(image.bytes ? sink(fileNameOf(image, stem, i), *image.bytes) : image.uri);
+    root["images"].push_back(std::move(json));
+  }
+  Bytes buffer;
+  for (const ByteView piece : finish(document, root)) append(buffer, piece);
+  if (!buffer.empty()) root["buffers"][0]["uri"] = escapeUri(sink(stem + ".bin", buffer));
+  return toPrettyText(root);
+}
+
+}  // namespace smelt

@@ -1,0 +1,72 @@
+#include "core/json.h"
+#include "formats/gltf/document.h"
+#include "formats/gltf/write_streams.h"
+
+namespace smelt::gltf {
+namespace {
+
+Json toObject(const Attributes& attributes) {
+  Json json;
+  for (const auto& [name, accessor] : attributes) json[name] = accessor;
+  return json;
+}
+
+Json writePrimitive(Document& document, const Primitive& primitive) {
+  Json json = document.object(primitive);
+  json["attributes"] = toObject(addAttributes(document.builder, primitive));
+  json["indices"] = addIndices(document.builder, primitive);
+  if (primitive.topology != Topology::Triangles) json["mode"] = primitive.topology;
+  if (primitive.material) json["material"] = primitive.material.index;
+  for (const Attributes& target : addTargets(document.builder, primitive)) json["targets"].push_back(toObject(target));
+  for (const VariantMaterial& choice : primitive.variantMaterials) {
+    Json mapping = document.object(choice);
+    mapping["material"] = choice.material.index;
+    for (const VariantId variant : choice.variants) mapping["variants"].push_back(variant.index);
+    document.extend(json, "KHR_materials_variants")["mappings"].push_back(std::move(mapping));
+  }
+  if (document.builder.compresses() && !(primitive.normals.empty() && primitive.tangents.empty())) {
+    document.required.insert("KHR_mesh_quantization");
+  }
+  return json;
+}
+
+}  // namespace
+
+void writeMeshes(Document& document, Json& root) {
+  for (const Mesh& mesh : document.model.meshes) {
+    Json json = document.object(mesh);
+    for (const Primitive& primitive : mesh.primitives)
+      json["primitives"].push_back(writePrimitive(document, primitive));
+    if (!mesh.weights.empty()) json["weights"] = toJson(mesh.weights);
+    if (!mesh.targetNames.empty() && (mesh.extras.empty() || json["extras"].is_object())) {
+      json["extras"]["targetNames"] = mesh.targetNames;
+    }
+    root["meshes"].push_back(std::move(json));
+  }
+}
+
+void writeClips(Document& document, Json& root) {
+  for (const Clip& clip : document.model.clips) {
+    if (clip.tracks.empty()) continue;  // which glTF forbids
+    Json json = document.object(clip);
+    for (const Track& track : clip.tracks) {
+      Json channel = document.object(track);
+      Json& target = channel["target"] = document.object(track.target);
+      if (track.node) target["node"] = track.node.index;
+      target["path"] =
+          track.property == Track::Property::Other ? "pointer" : kTrackPaths[static_cast<size_t>(track.property)];
+      channel["sampler"] = json["samplers"].size();
+      Json sampler;
+      sampler["input"] = addTimes(document.builder, track);
+      sampler["output"] = addValues(document.builder, track);
+      if (track.interpolation != Interpolation::Linear) {
+        sampler["interpolation"] = kInterpolations[static_cast<size_t>(track.interpolation)];
+      }
+      json["samplers"].push_back(std::move(sampler));
+      json["channels"].push_back(std::move(channel));
+    }
+    root["animations"].push_back(std::move(json));
+  }
+}
+
+}  // namespace smelt::gltf

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/files.h"
+#include "core/report.h"
+#include "model/model.h"
+
+namespace smelt {
+
+/// Whether the name is that of a format that loadModel reads.
+bool isModelFile(const Path& path);
+
+/// Throws advice on what to export, if the name is that of an authoring format that smelt does not read.
+void rejectAuthoringFormat(const Path& path);
+
+/// Reads a model in any format. Errors and messages are left without the model's own path, for the caller to add.
+Model loadModel(const Path& path, Files& files, Report& report);
+
+}  // namespace smelt

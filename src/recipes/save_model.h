@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/os.h"
+#include "formats/gltf/write.h"
+
+namespace smelt {
+
+/// Throws a usage Error unless the name ends in .glb, .gltf or .vrm.
+void checkModelOutput(const Path& path);
+
+/// Writes a GLB, or for the name .gltf, JSON with its buffer and images beside it. Those never replace a file of
+/// other content: they take a longer name instead. Returns the bytes written in all.
+size_t saveModel(const Model& model, const Path& path, const GltfWriteOptions& options = {});
+
+}  // namespace smelt
