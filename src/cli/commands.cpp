@@ -4,10 +4,12 @@ namespace smelt::cli {
 
 // Each is defined in the file of its name.
 std::unique_ptr<Command> makeConvert();
+std::unique_ptr<Command> makeTexture();
 
 std::vector<CommandEntry> commands() {
   return {
       {"convert", makeConvert},
+      {"texture", makeTexture},
   };
 }
 

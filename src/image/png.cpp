@@ -76,10 +76,11 @@ Bytes encodePng(const Image& image) {
   const bool opaque = isOpaque(image);
   const Bytes colours = opaque ? withoutAlpha(image) : Bytes();
   const ByteView pixels = opaque ? colours : image.pixels;
-  spng_ihdr header{.width = static_cast<uint32_t>(image.width),
-                   .height = static_cast<uint32_t>(image.height),
-                   .bit_depth = 8,
-                   .color_type = opaque ? SPNG_COLOR_TYPE_TRUECOLOR : SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
+  spng_ihdr header{
+      .width = static_cast<uint32_t>(image.width),
+      .height = static_cast<uint32_t>(image.height),
+      .bit_depth = 8,
+      .color_type = static_cast<uint8_t>(opaque ? SPNG_COLOR_TYPE_TRUECOLOR : SPNG_COLOR_TYPE_TRUECOLOR_ALPHA)};
   Bytes out;
   const auto write = [](spng_ctx*, void* user, void* data, size_t length) {
     append(*static_cast<Bytes*>(user), {static_cast<const uint8_t*>(data), length});

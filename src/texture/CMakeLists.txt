@@ -1,0 +1,3 @@
+smelt_layer(PACKAGES libhwy libzstd LIBRARIES astcenc)
+# The kernels rely on their small loops over channels being unrolled, so that vectors stay in registers.
+target_compile_options(smelt_texture PRIVATE $<$<CONFIG:Release>:-fpeel-loops>)

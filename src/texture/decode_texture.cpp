@@ -1,0 +1,29 @@
+#include "texture/decode_texture.h"
+
+#include "core/error.h"
+#include "texture/astc.h"
+#include "texture/uastc.h"
+
+namespace smelt {
+
+Image decodeLevel(const Ktx2Texture& texture, size_t level) {
+  const int width = mipSide(texture.width, level);
+  const int height = mipSide(texture.height, level);
+  switch (texture.format) {
+    case BlockFormat::Uastc: return decodeUastc(texture.levels[level], width, height);
+    case BlockFormat::Astc: return decodeAstc(texture.levels[level], width, height, texture.srgb);
+    case BlockFormat::Etc1s: break;
+  }
+  throw Error("ktx2.unsupported", "this KTX2 file holds ETC1S");
+}
+
+Image decodeTexture(ByteView bytes, const DecodeOptions& options, Report& report) {
+  return sniffImage(bytes) == ImageFormat::Ktx2 ? decodeLevel(readKtx2(bytes), 0) : decodeImage(bytes, options, report);
+}
+
+Image decodeTexture(ByteView bytes) {
+  Report unused;
+  return decodeTexture(bytes, {}, unused);
+}
+
+}  // namespace smelt
