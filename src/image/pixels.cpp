@@ -87,10 +87,18 @@ PixelRect visibleBounds(const Image& image) {
 
 uint64_t squaredError(const Image& a, const Image& b) {
   uint64_t sum = 0;
-  for (size_t i = 0; i < a.pixels.size(); ++i) {
-    const int difference = a.pixels[i] - b.pixels[i];
-    sum += static_cast<uint32_t>(difference * difference);
-  }
+  const auto addRun = [&](size_t first, size_t count) {
+    int run = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const auto difference = static_cast<int16_t>(a.pixels[first + i] - b.pixels[first + i]);
+      run += difference * difference;
+    }
+    sum += run;
+  };
+  constexpr size_t kRun = 1024;  // a fixed length lets the compiler use vectors
+  size_t done = 0;
+  for (; done + kRun <= a.pixels.size(); done += kRun) addRun(done, kRun);
+  addRun(done, a.pixels.size() - done);
   return sum;
 }
 

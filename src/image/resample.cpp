@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "image/pixels.h"
 #include "image/resample_kernel.h"
+#include "image/simd.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "image/resample.cpp"
@@ -134,15 +135,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace smelt {
 
-HWY_EXPORT(resampleWithLanczos);
-
 Image resized(const Image& image, int width, int height, const ResampleOptions& options) {
   if (width == image.width && height == image.height) return image;
   Image result = Image::blank(width, height);
   if (options.filter == Filter::Lanczos) {
     ResampleOptions effective = options;
     effective.weightByAlpha = options.weightByAlpha && !isOpaque(image);
-    HWY_DYNAMIC_DISPATCH(resampleWithLanczos)(image, effective, result);
+    SMELT_SIMD(resampleWithLanczos)(image, effective, result);
     return result;
   }
   const auto nearest = [](int64_t i, int64_t from, int64_t to) {

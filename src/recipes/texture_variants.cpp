@@ -3,6 +3,7 @@
 #include "core/parallel.h"
 #include "image/pixels.h"
 #include "texture/astc.h"
+#include "texture/etc1s.h"
 #include "texture/ktx2.h"
 #include "texture/texel_block.h"
 #include "texture/uastc.h"
@@ -23,8 +24,12 @@ Encoded encodeKtx2(std::span<const Image> levels, bool hasAlpha, const TextureSe
                       .hasAlpha = hasAlpha,
                       .levels = std::vector<Bytes>(levels.size())};
   uint64_t error = 0;
-  if (settings.format == TextureFormat::Ktx2Etc1s) throw Error("texture.unsupported", "ETC1S is not available");
-  if (settings.format == TextureFormat::Ktx2Astc) {
+  if (settings.format == TextureFormat::Ktx2Etc1s) {
+    texture.format = BlockFormat::Etc1s;
+    const basis::Etc1sTexture indexed = encodeEtc1s(levels, hasAlpha, settings.etc1sQuality);
+    basis::writeBasisLz(indexed, texture);
+    error = squaredError(top, decodeEtc1s(indexed, hasAlpha, top.width, top.height));
+  } else if (settings.format == TextureFormat::Ktx2Astc) {
     texture.format = BlockFormat::Astc;
     for (size_t i = 0; i < levels.size(); ++i)
       texture.levels[i] = encodeAstc(levels[i], texture.srgb, settings.uastcLevel);

@@ -1,7 +1,7 @@
 #include "texture/decode_texture.h"
 
-#include "core/error.h"
 #include "texture/astc.h"
+#include "texture/etc1s.h"
 #include "texture/uastc.h"
 
 namespace smelt {
@@ -14,7 +14,7 @@ Image decodeLevel(const Ktx2Texture& texture, size_t level) {
     case BlockFormat::Astc: return decodeAstc(texture.levels[level], width, height, texture.srgb);
     case BlockFormat::Etc1s: break;
   }
-  throw Error("ktx2.unsupported", "this KTX2 file holds ETC1S");
+  return decodeEtc1s(basis::readBasisLz(texture, level), texture.hasAlpha, width, height);
 }
 
 Image decodeTexture(ByteView bytes, const DecodeOptions& options, Report& report) {

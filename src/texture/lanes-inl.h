@@ -12,6 +12,7 @@
 
 #include <array>
 
+#include "image/simd.h"
 #include "texture/texel_block.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <vector>
 
 #include "core/error.h"
 #include "core/parallel.h"
 #include "texture/distinct_blocks.h"
+#include "texture/tune.h"
 #include "texture/uastc_hints.h"
+#include "texture/uastc_rdo.h"
 #include "texture/uastc_search.h"
 
 namespace smelt {
@@ -34,22 +37,18 @@ HintEffort hintEffortOf(int level) {
 class StripEncoder {
  public:
   StripEncoder(const Image& image, size_t firstBlock, size_t count, const UastcOptions& options)
-      : distinct_(image, firstBlock, count), options_(options), packed_(distinct_.size()), errors_(distinct_.size()) {}
+      : distinct_(image, firstBlock, count), options_(options), packed_(distinct_.size()), uses_(distinct_.size()) {
+    if (options.rdoLambda > 0) optimiser_.emplace(blocks_, decoded_, options.level);
+    blocks_.reserve(optimiser_ ? distinct_.size() : kChunkBlocks);
+    decoded_.reserve(blocks_.capacity());
+    for (const uint32_t index : distinct_.indices()) ++uses_[index];
+  }
 
   /// Returns the squared error.
   uint64_t encode(uint8_t* out) {
-    for (uint32_t i = 0; i < distinct_.size(); ++i) {
-      const TexelBlock texels = distinct_.texels(i);
-      if (isSolid(texels)) {
-        packed_[i] = pack(solidBlock(texels[0]));
-        continue;
-      }
-      chunk_.push_back(i);
-      sources_.push_back(texels);
-      if (chunk_.size() == kChunkBlocks) encodeChunk();
+    for (uint32_t first = 0; first < distinct_.size(); first += kChunkBlocks) {
+      encodeChunk(first, std::min<uint32_t>(kChunkBlocks, distinct_.size() - first));
     }
-    encodeChunk();
-
     uint64_t error = 0;
     for (size_t position = 0; position < distinct_.indices().size(); ++position) {
       const uint32_t i = distinct_.indices()[position];
@@ -60,37 +59,75 @@ class StripEncoder {
   }
 
  private:
-  void encodeChunk() {
-    choices_.assign(chunk_.size(), {});
-    searchModes(sources_, options_.level, options_.rdoLambda, choices_);
-    blocks_.clear();
-    decoded_.clear();
-    needHints_.clear();
-    for (uint32_t i = 0; i < chunk_.size(); ++i) {
-      normalise(blocks_.emplace_back(choices_[i].block));
-      decoded_.push_back(decode(blocks_[i]));
-      needHints_.push_back(i);
+  void encodeChunk(uint32_t first, uint32_t count) {
+    // Only rate-distortion optimisation looks back at earlier chunks.
+    if (!optimiser_) {
+      blocks_.clear();
+      decoded_.clear();
     }
-    chooseHints(decoded_, needHints_, hintEffortOf(options_.level), blocks_);
-    for (size_t i = 0; i < chunk_.size(); ++i) {
-      packed_[chunk_[i]] = pack(blocks_[i]);
-      errors_[chunk_[i]] = squaredError(sources_[i], decoded_[i]);
+    const auto base = static_cast<uint32_t>(blocks_.size());
+    search(first, count);
+    borrowings_.assign(count, {});
+    for (uint32_t i = 0; optimiser_ && i < count; ++i) {
+      borrowings_[i] = optimiser_->optimise(first + i, distinct_.firstPosition(first + i), sources_[i], prices_[i]);
     }
-    chunk_.clear();
+    addHints(base, count);
+    for (uint32_t i = 0; i < count; ++i) {
+      const bool copied = borrowings_[i].part == Borrowing::Part::Everything;
+      packed_[first + i] = copied ? packed_[borrowings_[i].donor] : pack(blocks_[base + i]);
+      errors_.push_back(squaredError(sources_[i], decoded_[base + i]));
+    }
+  }
+
+  /// Appends each block's own best encoding to `blocks_` and `decoded_`.
+  void search(uint32_t first, uint32_t count) {
     sources_.clear();
+    prices_.clear();
+    std::vector<uint32_t> varied;
+    for (uint32_t i = 0; i < count; ++i) {
+      if (!isSolid(sources_.emplace_back(distinct_.texels(first + i)))) varied.push_back(i);
+      // A repeated block shows its error many times, and is stored once.
+      prices_.push_back(options_.rdoLambda / static_cast<float>(uses_[first + i]));
+    }
+    choices_.assign(count, {});
+    searchModes(sources_, varied, options_.level, prices_, choices_);
+    for (uint32_t i = 0; i < count; ++i) {
+      Block& block =
+          blocks_.emplace_back(choices_[i].block.mode == kSolidMode ? solidBlock(sources_[i][0]) : choices_[i].block);
+      normalise(block);
+      decoded_.push_back(decode(block));
+    }
+  }
+
+  /// Hints lie before the endpoints, so a block that borrows those makes a longer match if the donor's hints suit it.
+  void addHints(uint32_t base, uint32_t count) {
+    std::vector<uint32_t> own;
+    std::vector<uint32_t> inherited;
+    for (uint32_t i = 0; i < count; ++i) {
+      if (borrowings_[i].part == Borrowing::Part::Endpoints) inherited.push_back(base + i);
+      if (borrowings_[i].part == Borrowing::Part::Nothing && blocks_[base + i].mode != kSolidMode)
+        own.push_back(base + i);
+    }
+    const HintEffort effort = hintEffortOf(options_.level);
+    chooseHints(decoded_, own, effort, blocks_);
+    for (const uint32_t index : inherited) blocks_[index].hints = blocks_[borrowings_[index - base].donor].hints;
+    reviewHints(decoded_, inherited, effort, TUNE(TOL, 0.5) * std::sqrt(options_.rdoLambda), blocks_);
   }
 
   DistinctBlocks distinct_;
   UastcOptions options_;
   std::vector<PackedBlock> packed_;
+  std::vector<uint32_t> uses_;
   std::vector<uint32_t> errors_;
-
-  std::vector<uint32_t> chunk_;  // indices of distinct blocks
-  std::vector<TexelBlock> sources_;
-  std::vector<Choice> choices_;
   std::vector<Block> blocks_;
   std::vector<TexelBlock> decoded_;
-  std::vector<uint32_t> needHints_;
+  std::optional<RateOptimiser> optimiser_;
+
+  // Of the chunk in hand.
+  std::vector<TexelBlock> sources_;
+  std::vector<float> prices_;
+  std::vector<Choice> choices_;
+  std::vector<Borrowing> borrowings_;
 };
 
 }  // namespace

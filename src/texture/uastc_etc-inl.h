@@ -86,6 +86,11 @@ class EtcSearch {
     return best;
   }
 
+  /// The error of hints that are given whole.
+  [[nodiscard]] Floats errorOf(Ints layout, const std::array<Floats, 2>& tables) const {
+    return judge(layout, 1, &tables).error;
+  }
+
  private:
   using Rgb = std::array<Floats, 3>;
   static constexpr int kHalfTexels = kBlockTexels / 2;
@@ -184,7 +189,8 @@ class EtcSearch {
     }
   }
 
-  [[nodiscard]] HWY_NOINLINE EtcChoice judge(Ints layout, int tablesToTry) const {
+  [[nodiscard]] HWY_NOINLINE EtcChoice judge(Ints layout, int tablesToTry,
+                                             const std::array<Floats, 2>* tables = nullptr) const {
     const Flags flip = hn::RebindMask(kFloats, hn::TestBit(layout, hn::Set(kInts, kFlipBit)));
     const Flags differential = hn::RebindMask(kFloats, hn::TestBit(layout, hn::Set(kInts, kDifferentialBit)));
     const Ints steps = hn::GatherIndex(kInts, kPackedSteps.data(), hn::And(layout, hn::Set(kInts, kBiasCount - 1)));
@@ -215,7 +221,7 @@ class EtcSearch {
         }
       }
       const Floats swing = hn::IfThenElse(flip, halves_[1][half].swing, halves_[0][half].swing);
-      Floats table = firstTable(swing + offset[half] * offset[half], tablesToTry);
+      Floats table = tables != nullptr ? (*tables)[half] : firstTable(swing + offset[half] * offset[half], tablesToTry);
       Floats least = splat(1e30F);
       choice.tables[half] = table;
       for (int attempt = 0; attempt < tablesToTry; ++attempt, table += splat(1)) {

@@ -177,11 +177,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace smelt::uastc {
 
-HWY_EXPORT(tryModeInLanes);
-
 void tryMode(int mode, std::span<const Trial> trials, std::span<const TexelBlock> blocks, std::span<const float> prices,
              const FitEffort& effort, std::span<Choice> choices) {
-  HWY_DYNAMIC_DISPATCH(tryModeInLanes)(mode, trials, blocks, prices, effort, choices);
+  SMELT_SIMD(tryModeInLanes)(mode, trials, blocks, prices, effort, choices);
 }
 
 }  // namespace smelt::uastc

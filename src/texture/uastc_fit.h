@@ -37,7 +37,7 @@ struct FitEffort {
 void tryMode(int mode, std::span<const Trial> trials, std::span<const TexelBlock> blocks, std::span<const float> prices,
              const FitEffort& effort, std::span<Choice> choices);
 
-/// About what a block of this mode takes after zstd, which makes the unused bits nearly free.
-constexpr float storedBits(int mode) { return static_cast<float>(kModes[mode].usedBits); }
+/// About what a block of this mode takes after zstd, which shrinks its hints a little and its unused bits a lot.
+constexpr float storedBits(int mode) { return static_cast<float>(kModes[mode].usedBits) * 0.75F + 28; }
 
 }  // namespace smelt::uastc

@@ -31,18 +31,26 @@ constexpr std::array<std::array<float, 4>, 16> kAlphaModifiers{{{2, 5, 8, 14},
                                                                 {3, 5, 7, 8},
                                                                 {2, 4, 6, 8}}};
 
-void chooseColourHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> batch, HintEffort effort,
-                       std::span<Block> blocks) {
+/// Returns, per lane, the error of the hints that the blocks had before, over that of the new ones.
+template <size_t Finalists>
+PerLane<float> chooseColourHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> batch, int tablesToTry,
+                                 bool compare, std::span<Block> blocks) {
   Planes planes;
   loadPlanes(batch.size(), 3, planes, [&](size_t lane) -> const TexelBlock& { return decoded[batch[lane]]; });
   PerLane<float> biasFlags{};
-  for (size_t lane = 0; lane < batch.size(); ++lane) biasFlags[lane] = hasEtcBias(blocks[batch[lane]].mode) ? 1 : 0;
-  const Flags hasBias = load(biasFlags) > zero();
-  const EtcChoice choice = effort == HintEffort::Quick    ? EtcSearch<1>(planes, hasBias).run(2)
-                           : effort == HintEffort::Normal ? EtcSearch<4>(planes, hasBias).run(2)
-                                                          : EtcSearch<16>(planes, hasBias).run(4);
-  const auto layouts = spill(choice.layout);
-  const std::array tables{spill(toInts(choice.tables[0])), spill(toInts(choice.tables[1]))};
+  PerLane<int32_t> layouts{};
+  std::array<PerLane<float>, 2> tables{};
+  for (size_t lane = 0; lane < batch.size(); ++lane) {
+    const Hints& hints = blocks[batch[lane]].hints;
+    biasFlags[lane] = hasEtcBias(blocks[batch[lane]].mode) ? 1 : 0;
+    layouts[lane] = hints.etcBias + kBiasCount * (hints.etcDifferential + 2 * hints.etcFlip);
+    for (int half = 0; half < 2; ++half) tables[half][lane] = hints.etcTables[half];
+  }
+  const EtcSearch<Finalists> search(planes, load(biasFlags) > zero());
+  const Floats before = compare ? search.errorOf(load(layouts), {load(tables[0]), load(tables[1])}) : zero();
+  const EtcChoice choice = search.run(tablesToTry);
+  layouts = spill(choice.layout);
+  tables = {spill(choice.tables[0]), spill(choice.tables[1])};
   for (size_t lane = 0; lane < batch.size(); ++lane) {
     Hints& hints = blocks[batch[lane]].hints;
     hints.etcBias = static_cast<uint8_t>(layouts[lane] % kBiasCount);
@@ -50,6 +58,8 @@ void chooseColourHints(std::span<const TexelBlock> decoded, std::span<const uint
     hints.etcFlip = layouts[lane] >= 2 * kBiasCount;
     hints.etcTables = {static_cast<uint8_t>(tables[0][lane]), static_cast<uint8_t>(tables[1][lane])};
   }
+  constexpr float kUnnoticed = 100;  // about what ETC1 does to a flat block at best
+  return spill((before + splat(kUnnoticed)) / (choice.error + splat(kUnnoticed)));
 }
 
 Floats alphaError(const Plane& alpha, Floats base, Floats multiplier, const std::array<float, 4>& modifiers) {
@@ -98,6 +108,10 @@ void chooseAlphaHints(std::span<const TexelBlock> decoded, std::span<const uint3
   }
 }
 
+float alphaReach(const Hints& hints) {
+  return kAlphaModifiers[hints.alphaTable][3] * static_cast<float>(hints.alphaMultiplier);
+}
+
 bool alphaVaries(const TexelBlock& block) {
   uint32_t differing = 0;
   for (const uint32_t texel : block) differing |= texel ^ block[0];
@@ -117,20 +131,32 @@ void chooseBc1Hints(Block& block) {
 
 }  // namespace
 
+/// With a negative `tolerance`, the old hints are never kept.
 void chooseHintsInLanes(std::span<const TexelBlock> decoded, std::span<const uint32_t> which, HintEffort effort,
-                        std::span<Block> blocks) {
+                        float tolerance, std::span<Block> blocks) {
+  std::vector<Hints> before;
   std::vector<uint32_t> translucent;
   for (const uint32_t index : which) {
-    blocks[index].hints = {};
+    if (tolerance >= 0) before.push_back(blocks[index].hints);
     chooseBc1Hints(blocks[index]);
     if (alphaVaries(decoded[index])) translucent.push_back(index);
-  }
-  for (size_t first = 0; first < which.size(); first += kLanes) {
-    chooseColourHints(decoded, which.subspan(first, std::min(kLanes, which.size() - first)), effort, blocks);
   }
   for (size_t first = 0; first < translucent.size(); first += kLanes) {
     chooseAlphaHints(decoded, std::span(translucent).subspan(first, std::min(kLanes, translucent.size() - first)),
                      effort, blocks);
+  }
+  const auto choose = effort == HintEffort::Quick    ? chooseColourHints<1>
+                      : effort == HintEffort::Normal ? chooseColourHints<4>
+                                                     : chooseColourHints<16>;
+  for (size_t first = 0; first < which.size(); first += kLanes) {
+    const auto batch = which.subspan(first, std::min(kLanes, which.size() - first));
+    const auto worsening = choose(decoded, batch, effort == HintEffort::Thorough ? 4 : 2, tolerance >= 0, blocks);
+    for (size_t lane = 0; tolerance >= 0 && lane < batch.size(); ++lane) {
+      Hints& hints = blocks[batch[lane]].hints;
+      const Hints& old = before[first + lane];
+      const bool alphaFits = std::abs(alphaReach(hints) - alphaReach(old)) <= alphaReach(hints) / 5;
+      if (alphaFits && worsening[lane] <= 1 + tolerance) hints = old;
+    }
   }
 }
 
@@ -140,11 +166,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace smelt::uastc {
 
-HWY_EXPORT(chooseHintsInLanes);
-
 void chooseHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> which, HintEffort effort,
                  std::span<Block> blocks) {
-  HWY_DYNAMIC_DISPATCH(chooseHintsInLanes)(decoded, which, effort, blocks);
+  SMELT_SIMD(chooseHintsInLanes)(decoded, which, effort, -1, blocks);
+}
+
+void reviewHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> which, HintEffort effort,
+                 float tolerance, std::span<Block> blocks) {
+  SMELT_SIMD(chooseHintsInLanes)(decoded, which, effort, tolerance, blocks);
 }
 
 }  // namespace smelt::uastc

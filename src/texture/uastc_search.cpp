@@ -1,6 +1,7 @@
 #include "texture/uastc_search.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "texture/tune.h"
@@ -123,13 +124,19 @@ Guess guessFor(const Attempt& attempt, const Shape& shape) {
 
 class ModeSearch {
  public:
-  ModeSearch(std::span<const TexelBlock> blocks, int level, float lambda, std::span<Choice> choices)
-      : blocks_(blocks), choices_(choices), level_(levelOf(level)), shapes_(blocks.size()), prices_(blocks.size()) {
-    for (uint32_t i = 0; i < blocks.size(); ++i) byKind_[std::countr_zero<uint8_t>(kindOf(blocks[i]))].push_back(i);
+  ModeSearch(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, int level, std::span<float> prices,
+             std::span<Choice> choices)
+      : blocks_(blocks),
+        which_(which),
+        choices_(choices),
+        level_(levelOf(level)),
+        shapes_(blocks.size()),
+        prices_(prices) {
+    for (const uint32_t i : which) byKind_[std::countr_zero<uint8_t>(kindOf(blocks[i]))].push_back(i);
     for (size_t kind = 0; kind < byKind_.size(); ++kind) {
       measureShapes(blocks, byKind_[kind], 1 << kind >= kAlpha, level_.partitions, shapes_);
     }
-    for (size_t i = 0; i < blocks.size(); ++i) prices_[i] = 1e-4F + lambda;
+    setPrices();
   }
 
   void attempt(const Attempt& attempt) {
@@ -152,7 +159,7 @@ class ModeSearch {
   void polish() {
     if (level_.polishedModes == 0) return;
     std::array<std::vector<Trial>, kModeCount> byMode;
-    for (uint32_t i = 0; i < blocks_.size(); ++i) {
+    for (const uint32_t i : which_) {
       const Choice& choice = choices_[i];
       if (choice.error == 0) continue;
       byMode[choice.block.mode].push_back({i, choice.block.variant});
@@ -166,19 +173,38 @@ class ModeSearch {
   }
 
  private:
+  /// A bit is worth more where error is high anyway, so smooth regions keep their precision and show no blocks, and one
+  /// lambda costs any image about the same in dB. Without a lambda, ties go to the shorter mode.
+  void setPrices() {
+    const auto expectedError = [](const Shape& shape) {
+      return std::min(shape.offLine + shape.alongLine * kWeightRoundingShare[4], shape.secondPlane[0].error) +
+             TUNE(PC, 24);
+    };
+    float sum = 0;
+    for (const uint32_t i : which_) sum += expectedError(shapes_[i]);
+    const float mean = sum / static_cast<float>(which_.size());
+    for (const uint32_t i : which_) {
+      prices_[i] = 1e-4F + prices_[i] * TUNE(PK, 0.02) * std::pow(expectedError(shapes_[i]), TUNE(PA, 0.5)) *
+                               std::pow(mean, TUNE(PB, 0.5));
+    }
+  }
+
   std::span<const TexelBlock> blocks_;
+  std::span<const uint32_t> which_;
   std::span<Choice> choices_;
   Level level_;
   std::vector<Shape> shapes_;
-  std::vector<float> prices_;
+  std::span<float> prices_;
   std::array<std::vector<uint32_t>, 4> byKind_;
   std::vector<Trial> trials_;
 };
 
 }  // namespace
 
-void searchModes(std::span<const TexelBlock> blocks, int level, float lambda, std::span<Choice> choices) {
-  ModeSearch search(blocks, level, lambda, choices);
+void searchModes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, int level,
+                 std::span<float> prices, std::span<Choice> choices) {
+  if (which.empty()) return;
+  ModeSearch search(blocks, which, level, prices, choices);
   for (const Attempt& attempt : kAttempts) {
     if (attempt.fromLevel <= (TUNEI(AL, -1) >= 0 ? TUNEI(AL, -1) : level) &&
         !(TUNEI(SKIP, 0) >> (&attempt - kAttempts.data()) & 1))

@@ -197,11 +197,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace smelt::uastc {
 
-HWY_EXPORT(measureShapesInLanes);
-
 void measureShapes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
                    Partitions partitions, std::span<Shape> shapes) {
-  HWY_DYNAMIC_DISPATCH(measureShapesInLanes)(blocks, which, withAlpha, partitions, shapes);
+  SMELT_SIMD(measureShapesInLanes)(blocks, which, withAlpha, partitions, shapes);
 }
 
 }  // namespace smelt::uastc

@@ -1,0 +1,303 @@
+#include "texture/etc1s_draft.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "core/parallel.h"
+#include "texture/etc1s_kernels.h"
+#include "texture/etc_tables.h"
+#include "texture/tune.h"
+
+namespace smelt::etc1s {
+namespace {
+
+/// The contrast that each table suits best.
+constexpr std::array<float, kEtcTableCount> kTableContrast{3.5F, 10, 17, 25, 35, 47, 62, 95};
+
+/// Blocks of about one colour and contrast, which are clustered as one point.
+struct Cell {
+  uint8_t redLessGreen;  // in steps of 2, plus 128
+  uint8_t blueLessGreen;
+  uint8_t green;         // in steps of 2
+  uint8_t contrastRoot;  // in steps of 1/2, plus 1, so that no cell is all zeros
+
+  std::array<float, 3> colour() const {
+    const auto greenLevel = static_cast<float>(2 * green);
+    return {greenLevel + static_cast<float>(2 * redLessGreen - 256), greenLevel,
+            greenLevel + static_cast<float>(2 * blueLessGreen - 256)};
+  }
+  float contrast() const { return static_cast<float>((contrastRoot - 1) * (contrastRoot - 1)) / 4; }
+};
+
+/// Also adds to `error` about what the block would lose to ETC1S with unlimited codebooks.
+Cell cellOf(const TexelBlock& block, float& error) {
+  const auto [sums, squares, brightnessSquares, darkest, lightest] = summarise(block);
+  const float brightness = sums[0] + sums[1] + sums[2];
+  const float variance = squares - (sums[0] * sums[0] + sums[1] * sums[1] + sums[2] * sums[2]) / kBlockTexels;
+  const float greyVariance = std::max((brightnessSquares - brightness * brightness / kBlockTexels) / 3, 0.0F);
+  const bool isGrey = sums[0] == sums[1] && sums[1] == sums[2];
+  error += std::max(variance - greyVariance * (1 - TUNE(GV, 0.15)), 0.0F) + (isGrey ? TUNE(GF, 60) : TUNE(CF, 200));
+  // Shades lie evenly around their base, so the best base is between the mean and the middle of the range.
+  const float shift = ((darkest + lightest) / 2 - brightness / kBlockTexels) * (TUNE(SH, 0.5) / 3);
+  const auto halved = [](float value, float offset) {
+    return static_cast<uint8_t>(std::clamp(value / 2 + offset + 0.5F, 0.0F, 255.0F));
+  };
+  return {halved((sums[0] - sums[1]) / kBlockTexels, 128), halved((sums[2] - sums[1]) / kBlockTexels, 128),
+          static_cast<uint8_t>(halved(sums[1] / kBlockTexels + shift, 0.5F) & ~1),
+          halved(4 * std::sqrt(std::sqrt(greyVariance / (3 * kBlockTexels))), 1)};
+}
+
+/// Numbers cells as they first appear, and counts their blocks.
+class CellCounter {
+ public:
+  uint32_t add(Cell cell) {
+    if (2 * cells.size() >= slots_.size()) grow();
+    uint32_t& slot = slotOf(cell);
+    if (slot == kEmpty) {
+      slot = static_cast<uint32_t>(cells.size());
+      cells.push_back(cell);
+      counts.push_back(0);
+    }
+    ++counts[slot];
+    return slot;
+  }
+
+  std::vector<Cell> cells;
+  std::vector<uint32_t> counts;
+
+ private:
+  static constexpr uint32_t kEmpty = UINT32_MAX;
+
+  uint32_t& slotOf(Cell cell) {
+    const auto key = std::bit_cast<uint32_t>(cell);
+    for (size_t at = uint64_t{key} * 0x9E3779B97F4A7C15 >> 32;; ++at) {
+      uint32_t& slot = slots_[at & (slots_.size() - 1)];
+      if (slot == kEmpty || std::bit_cast<uint32_t>(cells[slot]) == key) return slot;
+    }
+  }
+
+  void grow() {
+    slots_.assign(std::max<size_t>(4 * slots_.size(), 1024), kEmpty);
+    for (uint32_t i = 0; i < cells.size(); ++i) slotOf(cells[i]) = i;
+  }
+
+  std::vector<uint32_t> slots_;
+};
+
+/// A fixed number of a cluster's blocks, spread evenly over all that it has.
+struct Sample {
+  static constexpr uint64_t kMostBlocks = 8;
+
+  uint64_t population = 0;
+  uint64_t met = 0;
+  std::vector<TexelBlock> blocks;
+
+  bool wantsNext() { return ++met * kMostBlocks > blocks.size() * population + population / 2; }
+};
+
+/// Starts from the tables around the cluster's contrast, and alternates between selectors and the base colour.
+Endpoint fitToSample(const Sample& sample, const std::array<float, 3>& colour, float contrast) {
+  const auto nearest =
+      std::ranges::min_element(kTableContrast, {}, [&](float each) { return std::abs(each - contrast); });
+  const int middle = std::clamp(static_cast<int>(nearest - kTableContrast.begin()), 1, kEtcTableCount - 2);
+  Endpoint best;
+  float least = 1e30F;
+  for (int table = middle - 1; table <= middle + 1; ++table) {
+    Endpoint endpoint{.table = static_cast<uint8_t>(table)};
+    for (int c = 0; c < 3; ++c)
+      endpoint.base[c] = static_cast<uint8_t>(std::clamp(colour[c] * (31.0F / 255) + 0.5F, 0.0F, 31.0F));
+    for (int round = 0; round < TUNEI(FR, 2); ++round) {
+      const Palette palette(endpoint);
+      ShadeSums<int64_t> sums{};
+      for (const TexelBlock& block : sample.blocks) {
+        ShadeCosts costs;
+        shadeCosts(block, palette, costs);
+        accumulate(sums, shadeSumsOf(block, costs.best()));
+      }
+      const Endpoint before = std::exchange(endpoint, fitEndpoint(sums, endpoint.table));
+      if (endpoint == before) break;
+    }
+    const Palette palette(endpoint);
+    constexpr std::array<uint16_t, 1> kOnly{0};
+    float sum = 0;
+    for (const TexelBlock& block : sample.blocks) {
+      float error = 0;
+      bestErrors(block, &palette, kOnly, &error);
+      sum += error;
+    }
+    if (sum < least) best = endpoint;
+    least = std::min(least, sum);
+  }
+  return best;
+}
+
+Point pointOfEndpoint(const Endpoint& endpoint) {
+  const auto shades = shadesOf(endpoint);
+  std::array<float, 3> colour{};
+  float reach = 0;
+  for (int c = 0; c < 3; ++c) {
+    for (const uint32_t shade : shades) colour[c] += static_cast<float>(channelOf(shade, c)) / kShades;
+    reach += static_cast<float>(channelOf(shades[3], c) - channelOf(shades[0], c));
+  }
+  return pointOf(colour, reach / 10);
+}
+
+class Drafter {
+ public:
+  Drafter(const SliceSource& source, int quality) : source_(source), quality_(quality) {}
+
+  Draft run() {
+    measureBlocks();
+    addEndpoints(false);
+    draft_.firstAlphaEndpoint = draft_.texture.endpoints.size();
+    if (source_.isAlpha(1)) addEndpoints(true);
+    addSelectors();
+    return std::move(draft_);
+  }
+
+ private:
+  /// Calls `visit(slice, x, y, indices)` for the blocks of colour or of alpha, in order.
+  template <class Visit>
+  void eachBlock(bool alpha, const Visit& visit) {
+    for (size_t slice = 0; slice < source_.size(); ++slice) {
+      basis::Slice& blocks = draft_.texture.slices[slice];
+      basis::BlockIndices* block = blocks.blocks.data();
+      for (int y = 0; source_.isAlpha(slice) == alpha && y < blocks.down; ++y) {
+        for (int x = 0; x < blocks.across; ++x) visit(slice, x, y, *block++);
+      }
+    }
+  }
+
+  /// Until endpoints exist, each block's indices hold its cell.
+  void measureBlocks() {
+    std::atomic<uint64_t> error = 0;
+    size_t colourBlocks = 0;
+    for (size_t index = 0; index < source_.size(); ++index) {
+      const Image& image = source_.imageOf(index);
+      basis::Slice& slice =
+          draft_.texture.slices.emplace_back(basis::Slice{blocksAcross(image.width), blocksAcross(image.height), {}});
+      slice.blocks.resize(blockCount(image.width, image.height));
+      parallelFor(slice.down, [&](size_t y) {
+        float rowError = 0;
+        for (int x = 0; x < slice.across; ++x) {
+          const Cell cell = cellOf(source_.read(index, x, static_cast<int>(y)), rowError);
+          slice.blocks[y * slice.across + x] = std::bit_cast<basis::BlockIndices>(cell);
+        }
+        error += static_cast<uint64_t>(source_.isAlpha(index) ? rowError / kAlphaPriceFactor : rowError);
+      });
+      colourBlocks += source_.isAlpha(index) ? 0 : slice.blocks.size();
+    }
+    // In proportion to the error that is unavoidable, so that a quality costs every image about the same in dB.
+    float share = TUNE(EK, 0.04);
+    for (int step = quality_; step != 128; step += step < 128 ? 1 : -1) share *= step < 128 ? 1.018F : 1 / 1.022F;
+    draft_.price = share * static_cast<float>(error) / static_cast<float>(colourBlocks);
+  }
+
+  void addEndpoints(bool alpha) {
+    CellCounter counter;
+    eachBlock(alpha, [&](size_t, int, int, basis::BlockIndices& block) {
+      block = std::bit_cast<basis::BlockIndices>(counter.add(std::bit_cast<Cell>(block)));
+    });
+    std::vector<WeightedPoint> points;
+    for (uint32_t id = 0; id < counter.cells.size(); ++id) {
+      const Cell& cell = counter.cells[id];
+      points.push_back({pointOf(cell.colour(), cell.contrast()), static_cast<float>(counter.counts[id]), id});
+    }
+    constexpr size_t kGreyEndpoints = 32 * kEtcTableCount;
+    const std::vector<Cluster> clusters =
+        splitIntoClusters(points, draft_.price * (alpha ? kAlphaPriceFactor : 1),
+                          alpha ? kGreyEndpoints : basis::kMostCodebookEntries - kGreyEndpoints);
+
+    std::vector<uint16_t> clusterOfCell(points.size());
+    std::vector<Sample> samples(clusters.size());
+    for (size_t cluster = 0; cluster < clusters.size(); ++cluster) {
+      for (uint32_t i = clusters[cluster].begin; i < clusters[cluster].end; ++i) {
+        clusterOfCell[points[i].id] = static_cast<uint16_t>(cluster);
+        samples[cluster].population += counter.counts[points[i].id];
+      }
+    }
+    eachBlock(alpha, [&](size_t slice, int x, int y, basis::BlockIndices& block) {
+      block = {clusterOfCell[std::bit_cast<uint32_t>(block)], 0};
+      if (samples[block.endpoint].wantsNext()) samples[block.endpoint].blocks.push_back(source_.read(slice, x, y));
+    });
+
+    std::vector<Endpoint> fitted(clusters.size());
+    parallelFor(clusters.size(), [&](size_t cluster) {
+      std::array<float, 3> colour{};
+      float contrast = 0;
+      for (uint32_t i = clusters[cluster].begin; i < clusters[cluster].end; ++i) {
+        const float share = points[i].weight / static_cast<float>(samples[cluster].population);
+        for (int c = 0; c < 3; ++c) colour[c] += counter.cells[points[i].id].colour()[c] * share;
+        contrast += counter.cells[points[i].id].contrast() * share;
+      }
+      fitted[cluster] = fitToSample(samples[cluster], colour, contrast);
+    });
+    adopt(alpha, fitted);
+  }
+
+  /// Appends the distinct endpoints to the codebook, and points each block at its cluster's.
+  void adopt(bool alpha, const std::vector<Endpoint>& fitted) {
+    std::vector<Endpoint>& endpoints = draft_.texture.endpoints;
+    const size_t first = endpoints.size();
+    std::unordered_map<uint32_t, uint16_t> known;
+    std::vector<uint16_t> indexOfCluster;
+    std::vector<Point> points;
+    for (const Endpoint& endpoint : fitted) {
+      const auto [entry, isNew] =
+          known.emplace(std::bit_cast<uint32_t>(endpoint), static_cast<uint16_t>(endpoints.size()));
+      indexOfCluster.push_back(entry->second);
+      if (!isNew) continue;
+      endpoints.push_back(endpoint);
+      points.push_back(pointOfEndpoint(endpoint));
+    }
+    eachBlock(alpha,
+              [&](size_t, int, int, basis::BlockIndices& block) { block.endpoint = indexOfCluster[block.endpoint]; });
+    std::ranges::copy(nearestNeighbours(points, first), std::back_inserter(draft_.neighbours));
+  }
+
+  /// Seeds the codebook with the ideal selectors of scattered blocks, favouring those that a flat one would hurt.
+  void addSelectors() {
+    std::vector<Selector>& selectors = draft_.texture.selectors;
+    selectors = {0x00000000, 0x55555555, 0xAAAAAAAA, 0xFFFFFFFF};
+    std::unordered_set<Selector> known(selectors.begin(), selectors.end());
+    size_t total = 0;
+    for (const basis::Slice& slice : draft_.texture.slices) total += slice.blocks.size();
+    const float most = TUNE(SM, 16) * static_cast<float>(quality_ + 16);
+    const size_t stride =
+        std::max<size_t>(TUNEI(SS, 12) * 128 / (quality_ + 16), total / static_cast<size_t>(2 * most)) | 1;
+    std::vector<std::pair<float, Selector>> seeds;
+    size_t position = 0;
+    for (const bool alpha : {false, true}) {
+      eachBlock(alpha, [&](size_t slice, int x, int y, const basis::BlockIndices& block) {
+        if (position++ % stride != 0 && total > 256) return;
+        ShadeCosts costs;
+        shadeCosts(source_.read(slice, x, y), Palette(draft_.texture.endpoints[block.endpoint]), costs);
+        int32_t flat = INT32_MAX;
+        for (size_t i = 0; i < kFlatSelectors; ++i) flat = std::min(flat, costs.of(selectors[i]));
+        const float bitsWorth = static_cast<float>(flat) / (draft_.price * (alpha ? kAlphaPriceFactor : 1));
+        const auto chance = static_cast<float>((position * 0x9E3779B1 >> 12) % 1024 + 1) / 1024;
+        const float priority = std::min(bitsWorth / TUNE(SW, 64), 1.0F) / chance;
+        if (bitsWorth > 4 && priority >= 1) seeds.emplace_back(-priority, costs.best());
+      });
+    }
+    std::ranges::sort(seeds);
+    for (const auto& [priority, selector] : seeds) {
+      if (static_cast<float>(selectors.size()) < most && known.insert(selector).second) selectors.push_back(selector);
+    }
+  }
+
+  const SliceSource& source_;
+  int quality_;
+  Draft draft_;
+};
+
+}  // namespace
+
+Draft makeDraft(const SliceSource& source, int quality) { return Drafter(source, quality).run(); }
+
+}  // namespace smelt::etc1s

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "texture/etc1s_draft.h"
+#include "texture/etc1s_rates.h"
+
+namespace smelt::etc1s {
+
+/// Which bands of rows a pass visits: those whose number, modulo `period`, is `phase`.
+struct BandSubset {
+  size_t period = 1;
+  size_t phase = 0;
+};
+
+/// Gives each block, in stream order, the endpoint and selector with the least error plus price times bits.
+Tally assignBlocks(const SliceSource& source, const Rates& rates, BandSubset subset, Draft& draft);
+
+}  // namespace smelt::etc1s
