@@ -72,7 +72,7 @@ float planSplit(Node& node, std::span<WeightedPoint> all, float price) {
   const float weight = masses[0].weight + masses[1].weight;
   const float pairing = masses[0].weight * masses[1].weight / weight;
   // A new entry takes bits in the codebook, and telling the halves apart takes some in each block.
-  const float bits = TUNE(EB, 16) + TUNE(SB, 2.0) * pairing;
+  const float bits = TUNE(EB, 16) + TUNE(SB, 3) * pairing;
   return pairing * squaredDistance(node.halves[0], node.halves[1]) - price * bits;
 }
 

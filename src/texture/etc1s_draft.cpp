@@ -34,16 +34,17 @@ struct Cell {
   float contrast() const { return static_cast<float>((contrastRoot - 1) * (contrastRoot - 1)) / 4; }
 };
 
-/// Also adds to `error` about what the block would lose to ETC1S with unlimited codebooks.
+/// Also adds to `error` the root of about what the block would lose to ETC1S with unlimited codebooks.
 Cell cellOf(const TexelBlock& block, float& error) {
   const auto [sums, squares, brightnessSquares, darkest, lightest] = summarise(block);
   const float brightness = sums[0] + sums[1] + sums[2];
   const float variance = squares - (sums[0] * sums[0] + sums[1] * sums[1] + sums[2] * sums[2]) / kBlockTexels;
   const float greyVariance = std::max((brightnessSquares - brightness * brightness / kBlockTexels) / 3, 0.0F);
   const bool isGrey = sums[0] == sums[1] && sums[1] == sums[2];
-  error += std::max(variance - greyVariance * (1 - TUNE(GV, 0.15)), 0.0F) + (isGrey ? TUNE(GF, 60) : TUNE(CF, 200));
+  error += std::sqrt(std::max(variance - greyVariance * (1 - TUNE(GV, 0.15)), 0.0F) +
+                     (isGrey ? TUNE(GF, 60) : TUNE(CF, 200)));
   // Shades lie evenly around their base, so the best base is between the mean and the middle of the range.
-  const float shift = ((darkest + lightest) / 2 - brightness / kBlockTexels) * (TUNE(SH, 0.5) / 3);
+  const float shift = ((darkest + lightest) / 2 - brightness / kBlockTexels) * (TUNE(SH, 0.7) / 3);
   const auto halved = [](float value, float offset) {
     return static_cast<uint8_t>(std::clamp(value / 2 + offset + 0.5F, 0.0F, 255.0F));
   };
@@ -100,40 +101,49 @@ struct Sample {
   bool wantsNext() { return ++met * kMostBlocks > blocks.size() * population + population / 2; }
 };
 
-/// Starts from the tables around the cluster's contrast, and alternates between selectors and the base colour.
+/// Alternates between the best selectors and the best base colour.
+Endpoint descend(Endpoint endpoint, const Sample& sample) {
+  for (int round = 0; round < TUNEI(FR, 2); ++round) {
+    const Palette palette(endpoint);
+    ShadeSums<int64_t> sums{};
+    for (const TexelBlock& block : sample.blocks) {
+      ShadeCosts costs;
+      shadeCosts(block, palette, costs);
+      accumulate(sums, shadeSumsOf(block, costs.best()));
+    }
+    const Endpoint before = std::exchange(endpoint, fitEndpoint(sums, endpoint.table));
+    if (endpoint == before) break;
+  }
+  return endpoint;
+}
+
 Endpoint fitToSample(const Sample& sample, const std::array<float, 3>& colour, float contrast) {
+  std::vector<Endpoint> endpoints;
   const auto nearest =
       std::ranges::min_element(kTableContrast, {}, [&](float each) { return std::abs(each - contrast); });
   const int middle = std::clamp(static_cast<int>(nearest - kTableContrast.begin()), 1, kEtcTableCount - 2);
-  Endpoint best;
-  float least = 1e30F;
   for (int table = middle - 1; table <= middle + 1; ++table) {
-    Endpoint endpoint{.table = static_cast<uint8_t>(table)};
+    Endpoint start{.table = static_cast<uint8_t>(table)};
     for (int c = 0; c < 3; ++c)
-      endpoint.base[c] = static_cast<uint8_t>(std::clamp(colour[c] * (31.0F / 255) + 0.5F, 0.0F, 31.0F));
-    for (int round = 0; round < TUNEI(FR, 2); ++round) {
-      const Palette palette(endpoint);
-      ShadeSums<int64_t> sums{};
-      for (const TexelBlock& block : sample.blocks) {
-        ShadeCosts costs;
-        shadeCosts(block, palette, costs);
-        accumulate(sums, shadeSumsOf(block, costs.best()));
-      }
-      const Endpoint before = std::exchange(endpoint, fitEndpoint(sums, endpoint.table));
-      if (endpoint == before) break;
-    }
-    const Palette palette(endpoint);
-    constexpr std::array<uint16_t, 1> kOnly{0};
-    float sum = 0;
-    for (const TexelBlock& block : sample.blocks) {
-      float error = 0;
-      bestErrors(block, &palette, kOnly, &error);
-      sum += error;
-    }
-    if (sum < least) best = endpoint;
-    least = std::min(least, sum);
+      start.base[c] = static_cast<uint8_t>(std::clamp(colour[c] * (31.0F / 255) + 0.5F, 0.0F, 31.0F));
+    endpoints.push_back(descend(start, sample));
   }
-  return best;
+  // A flat colour may be nearest to a single shade of some far base.
+  for (int shade = 0; contrast < TUNE(FC, 1.5) && shade < kShades; ++shade) {
+    ShadeSums<int64_t> sums{};
+    for (const TexelBlock& block : sample.blocks) accumulate(sums, shadeSumsOf(block, 0x55555555U * shade));
+    endpoints.push_back(fitEndpoint(sums));
+  }
+
+  constexpr std::array<uint16_t, 7> kEach{0, 1, 2, 3, 4, 5, 6};
+  const std::vector<Palette> palettes(endpoints.begin(), endpoints.end());
+  std::vector<float> totals(endpoints.size());
+  for (const TexelBlock& block : sample.blocks) {
+    std::array<float, kEach.size()> errors{};
+    bestErrors(block, palettes.data(), std::span(kEach).first(endpoints.size()), errors.data());
+    for (size_t i = 0; i < totals.size(); ++i) totals[i] += errors[i];
+  }
+  return endpoints[std::ranges::min_element(totals) - totals.begin()];
 }
 
 Point pointOfEndpoint(const Endpoint& endpoint) {
@@ -176,7 +186,7 @@ class Drafter {
   /// Until endpoints exist, each block's indices hold its cell.
   void measureBlocks() {
     std::atomic<uint64_t> error = 0;
-    size_t colourBlocks = 0;
+
     for (size_t index = 0; index < source_.size(); ++index) {
       const Image& image = source_.imageOf(index);
       basis::Slice& slice =
@@ -188,14 +198,15 @@ class Drafter {
           const Cell cell = cellOf(source_.read(index, x, static_cast<int>(y)), rowError);
           slice.blocks[y * slice.across + x] = std::bit_cast<basis::BlockIndices>(cell);
         }
-        error += static_cast<uint64_t>(source_.isAlpha(index) ? rowError / kAlphaPriceFactor : rowError);
+        error += static_cast<uint64_t>(rowError);
       });
-      colourBlocks += source_.isAlpha(index) ? 0 : slice.blocks.size();
+      blockTotal_ += slice.blocks.size();
     }
     // In proportion to the error that is unavoidable, so that a quality costs every image about the same in dB.
-    float share = TUNE(EK, 0.04);
+    float share = TUNE(EK, 0.027);
     for (int step = quality_; step != 128; step += step < 128 ? 1 : -1) share *= step < 128 ? 1.018F : 1 / 1.022F;
-    draft_.price = share * static_cast<float>(error) / static_cast<float>(colourBlocks);
+    const float typical = static_cast<float>(error) / static_cast<float>(blockTotal_);
+    draft_.price = share * typical * typical;
   }
 
   void addEndpoints(bool alpha) {
@@ -265,34 +276,35 @@ class Drafter {
     std::vector<Selector>& selectors = draft_.texture.selectors;
     selectors = {0x00000000, 0x55555555, 0xAAAAAAAA, 0xFFFFFFFF};
     std::unordered_set<Selector> known(selectors.begin(), selectors.end());
-    size_t total = 0;
-    for (const basis::Slice& slice : draft_.texture.slices) total += slice.blocks.size();
-    const float most = TUNE(SM, 16) * static_cast<float>(quality_ + 16);
-    const size_t stride =
-        std::max<size_t>(TUNEI(SS, 12) * 128 / (quality_ + 16), total / static_cast<size_t>(2 * most)) | 1;
+    const auto most = static_cast<size_t>(TUNEI(SM, 17) * (quality_ + 16));
+    const size_t stride = blockTotal_ / (TUNEI(SD, 6) * most) | 1;
+    float demand = 0;
     std::vector<std::pair<float, Selector>> seeds;
     size_t position = 0;
     for (const bool alpha : {false, true}) {
       eachBlock(alpha, [&](size_t slice, int x, int y, const basis::BlockIndices& block) {
-        if (position++ % stride != 0 && total > 256) return;
+        if (position++ % stride != 0) return;
         ShadeCosts costs;
         shadeCosts(source_.read(slice, x, y), Palette(draft_.texture.endpoints[block.endpoint]), costs);
         int32_t flat = INT32_MAX;
         for (size_t i = 0; i < kFlatSelectors; ++i) flat = std::min(flat, costs.of(selectors[i]));
         const float bitsWorth = static_cast<float>(flat) / (draft_.price * (alpha ? kAlphaPriceFactor : 1));
         const auto chance = static_cast<float>((position * 0x9E3779B1 >> 12) % 1024 + 1) / 1024;
-        const float priority = std::min(bitsWorth / TUNE(SW, 64), 1.0F) / chance;
-        if (bitsWorth > 4 && priority >= 1) seeds.emplace_back(-priority, costs.best());
+        const float need = std::min(bitsWorth / TUNE(SW, 48), 1.0F);
+        demand += need * static_cast<float>(stride);
+        if (bitsWorth > 4) seeds.emplace_back(-need / chance, costs.best());
       });
     }
     std::ranges::sort(seeds);
+    const size_t wanted = std::min(most, TUNEI(SMIN, 64) + static_cast<size_t>(demand / TUNE(SS, 9)));
     for (const auto& [priority, selector] : seeds) {
-      if (static_cast<float>(selectors.size()) < most && known.insert(selector).second) selectors.push_back(selector);
+      if (selectors.size() < wanted && known.insert(selector).second) selectors.push_back(selector);
     }
   }
 
   const SliceSource& source_;
   int quality_;
+  size_t blockTotal_ = 0;
   Draft draft_;
 };
 
