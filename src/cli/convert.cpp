@@ -1,6 +1,6 @@
+#include "recipes/convert.h"
+
 #include "cli/command.h"
-#include "recipes/load_model.h"
-#include "recipes/save_model.h"
 
 namespace smelt::cli {
 namespace {
@@ -8,24 +8,18 @@ namespace {
 class Convert : public Command {
  public:
   Usage usage() override {
-    return {"Copy a model to GLB or glTF, losing nothing",
-            {{.flag = "INPUT", .field = &input_, .help = "A model in any format that smelt reads"},
-             {.flag = "-o,--output FILE", .field = &output_, .help = "A .glb, .gltf or .vrm"}},
-            {"smelt convert scene.gltf -o scene.glb"}};
+    return {
+        "Convert FBX, OBJ, BVH or glTF to GLB; add clips; cut out props",
+        declare(job_),
+        {"smelt convert hero.fbx -o hero.glb", "smelt convert hero.fbx --clips Idle.fbx Walk.fbx --drop-model-clips",
+         "smelt convert barrels.fbx --list-nodes", "smelt convert barrels.fbx --keep Barrel_A --ktx2 -o barrel.glb",
+         "smelt convert barrels.fbx --split props/", "smelt convert pack/*.fbx -o models/"}};
   }
 
-  void run(const Invocation&, Report& report) override {
-    checkModelOutput(output_);
-    Files files;
-    Report reading;
-    const Model model = inFile(input_, [&] { return loadModel(input_, files, reading); });
-    report.addMessages(reading, input_);
-    report.set("bytes", saveModel(model, output_));
-  }
+  void run(const Invocation& invocation, Report& report) override { convert(job_, invocation.progress, report); }
 
  private:
-  std::string input_;
-  std::string output_;
+  ConvertJob job_;
 };
 
 }  // namespace

@@ -4,20 +4,37 @@
 
 #include <fmt/core.h>
 
+#include "formats/bvh/read.h"
+#include "formats/fbx/read.h"
 #include "formats/gltf/read.h"
+#include "formats/obj/read.h"
 
 namespace smelt {
 namespace {
 
+struct Source {
+  ByteView bytes;
+  const Path& path;
+  Files& files;
+  const LoadOptions& options;
+  Report& report;
+};
+
+Model loadGltf(const Source& in) { return readGltf(in.bytes, in.path, in.files, in.report); }
+Model loadObj(const Source& in) { return readObj(in.bytes, in.path, in.files, in.report); }
+Model loadBvh(const Source& in) { return readBvh(in.bytes, in.report); }
+Model loadFbx(const Source& in) {
+  return readFbx(in.bytes, in.path, in.files, {.fps = in.options.fps, .materials = !in.options.clipsOnly}, in.report);
+}
+
 struct ModelFormat {
   std::string_view extension;
-  Model (*read)(ByteView bytes, const Path& path, Files& files, Report& report);
+  Model (*read)(const Source&);
 };
 
 constexpr ModelFormat kFormats[] = {
-    {".glb", readGltf},
-    {".gltf", readGltf},
-    {".vrm", readGltf},
+    {".glb", loadGltf}, {".gltf", loadGltf}, {".vrm", loadGltf},
+    {".fbx", loadFbx},  {".obj", loadObj},   {".bvh", loadBvh},
 };
 
 struct AuthoringFormat {
@@ -58,7 +75,7 @@ void rejectAuthoringFormat(const Path& path) {
               std::string(format->advice));
 }
 
-Model loadModel(const Path& path, Files& files, Report& report) {
+Model loadModel(const Path& path, Files& files, Report& report, const LoadOptions& options) {
   rejectAuthoringFormat(path);
   const SharedBytes bytes = files.read(path);
   const ModelFormat* format = formatOf(path);
@@ -68,7 +85,7 @@ Model loadModel(const Path& path, Files& files, Report& report) {
     throw Error("model.unknown-format", "is not in a model format that smelt knows", "It reads:" + known);
   }
   if (bytes->empty()) throw Error("file.empty", "is empty", "Copy or export it again.");
-  return format->read(*bytes, path, files, report);
+  return format->read({*bytes, path, files, options, report});
 }
 
 }  // namespace smelt

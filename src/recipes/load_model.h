@@ -12,7 +12,12 @@ bool isModelFile(const Path& path);
 /// Throws advice on what to export, if the name is that of an authoring format that smelt does not read.
 void rejectAuthoringFormat(const Path& path);
 
+struct LoadOptions {
+  std::optional<double> fps;  // for formats whose curves must be baked; unset, the file's own rate
+  bool clipsOnly = false;     // only nodes and clips will be used, so a reader may skip the rest
+};
+
 /// Reads a model in any format. Errors and messages are left without the model's own path, for the caller to add.
-Model loadModel(const Path& path, Files& files, Report& report);
+Model loadModel(const Path& path, Files& files, Report& report, const LoadOptions& options = {});
 
 }  // namespace smelt

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <glm/mat4x4.hpp>
+
+#include "core/report.h"
+#include "formats/fbx/document.h"
+#include "model/polygon_mesh.h"
+
+namespace smelt::fbx {
+
+/// The object that holds a node's polygons, or null. In version 6100 that is the node itself.
+const Object* geometryOf(const Object& node);
+
+/// Reads the polygons and their layers, moved by `transform`. Normals are computed if the file has none.
+PolygonMesh readPolygons(const Object& geometry, const glm::dmat4& transform, std::string_view name, Report& report);
+
+/// The names of the UV sets, in the order that readPolygons gives them.
+std::vector<std::string_view> uvSetNames(const Object& geometry);
+
+/// An array of x, y, z triples.
+std::vector<glm::vec3> readVectors(const Record& array);
+
+/// What takes normals where `transform` takes points. It keeps their length if the scale is even.
+glm::mat3 normalTransform(const glm::dmat4& transform);
+
+}  // namespace smelt::fbx

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/files.h"
+#include "model/material_builder.h"
+
+namespace smelt::obj {
+
+/// The `wanted` materials, from the MTL files that `libraries` name. One that they lack is reported, and grey.
+std::vector<SourceMaterial> readMaterials(std::span<const std::string> wanted, std::span<const std::string> libraries,
+                                          const Path& model, Files& files, Report& report);
+
+}  // namespace smelt::obj

@@ -1,0 +1,88 @@
+#include "formats/obj/statements.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+
+namespace smelt::obj {
+namespace {
+
+constexpr std::string_view kBlank = " \t\r";
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlank), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlank) + 1);
+}
+
+uint32_t countWords(std::string_view text) {
+  const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
+  uint32_t words = 0;
+  for (size_t i = 0; i < text.size(); ++i) words += !blank(text[i]) && (i == 0 || blank(text[i - 1]));
+  return words;
+}
+
+// A backslash at the end of a line carries the statement on. A lone carriage return ends a line too.
+void joinLines(std::string& text) {
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r') text[i] = text[i + 1] == '\n' ? ' ' : '\n';
+  }
+  for (size_t at = text.find('\\'); at != text.npos; at = text.find('\\', at + 1)) {
+    const size_t next = text.find_first_not_of(kBlank, at + 1);
+    if (next != text.npos && text[next] == '\n') text[at] = text[next] = ' ';
+  }
+}
+
+std::string_view skippedKind(std::string_view keyword) {
+  if (keyword == "l") return "lines";
+  if (keyword == "p") return "points";
+  return keyword == "surf" || keyword == "curv" ? "free-form curves and surfaces" : "";
+}
+
+}  // namespace
+
+std::string plainText(ByteView bytes) {
+  std::string_view text = asText(bytes);
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = text.substr(0, text.find_last_not_of('\0') + 1);
+  if (text.find('\0') != text.npos) {
+    throw Error("obj.not-text", "the file is binary or UTF-16, not Wavefront text", "Save it as UTF-8.");
+  }
+  return std::string(text);
+}
+
+Statements takeStatements(std::string& text) {
+  joinLines(text);
+  Statements found;
+  std::map<std::string, uint32_t, std::less<>> materialIndex;
+  uint32_t material = 0;
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    const std::string_view line = trimmed({&text[start], end - start});
+    const std::string_view keyword = line.substr(0, line.find_first_of(kBlank));
+    const std::string_view rest = trimmed(line.substr(keyword.size()));
+    size_t blankFrom = start;
+    if (keyword == "f") {
+      const std::string_view corners = rest.substr(0, rest.find('#'));
+      if (const uint32_t count = countWords(corners); count >= 3) {
+        found.faces.push_back({count, material});
+        blankFrom = static_cast<size_t>(corners.data() - text.data()) + corners.size();
+      } else {
+        ++found.skipped["faces of fewer than three corners"];
+      }
+    } else if (keyword == "usemtl") {
+      const auto [entry, added] = materialIndex.emplace(rest, found.materials.size());
+      if (added) found.materials.emplace_back(rest);
+      material = entry->second;
+    } else if (keyword == "mtllib") {
+      if (!rest.empty() && !std::ranges::count(found.libraries, rest)) found.libraries.emplace_back(rest);
+    } else if (const std::string_view kind = skippedKind(keyword); !kind.empty()) {
+      ++found.skipped[kind];
+    } else {
+      continue;
+    }
+    std::fill(&text[blankFrom], &text[end], ' ');
+  }
+  return found;
+}
+
+}  // namespace smelt::obj

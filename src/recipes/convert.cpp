@@ -1,0 +1,161 @@
+#include "recipes/convert.h"
+
+#include <atomic>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "core/limits.h"
+#include "core/parallel.h"
+#include "geometry/carve.h"
+#include "recipes/add_clips.h"
+#include "recipes/convert_outputs.h"
+#include "recipes/props.h"
+#include "recipes/save_model.h"
+#include "recipes/summary.h"
+
+namespace smelt {
+namespace {
+
+ClipOptions clipOptionsOf(const ConvertJob& job) {
+  ClipOptions options{.dropOwn = job.dropModelClips, .names = job.clipNames};
+  for (const std::string& rename : job.renames) {
+    const size_t equals = rename.find('=');
+    if (equals == rename.npos)
+      throw Error("usage.invalid", fmt::format("--rename takes clipBone=modelBone, not \"{}\"", rename));
+    options.binding.renames[rename.substr(0, equals)] = rename.substr(equals + 1);
+  }
+  if (!job.renames.empty() && job.clips.empty())
+    throw Error("usage.invalid", "--rename applies to --clips, and there are none");
+  return options;
+}
+
+size_t depthOf(const std::string& word) {
+  size_t depth = limits::kNodeDepth;
+  if (std::from_chars(word.data(), word.data() + word.size(), depth).ptr != word.data() + word.size() || depth == 0) {
+    throw Error("usage.invalid", fmt::format("--list-nodes takes a number of levels, not \"{}\"", word));
+  }
+  return depth;
+}
+
+// What one input came to.
+struct Outcome {
+  Report report;
+  FigureList rows;
+  size_t bytes = 0;
+};
+
+class Converter {
+ public:
+  Converter(const ConvertJob& job, Report& report)
+      : job_(job),
+        plan_(job),
+        clipOptions_(clipOptionsOf(job)),
+        depth_(depthOf(job.listNodes.value_or(""))),
+        clipFiles_(loadClipFiles(job.clips, files_, job.fps, report)) {}
+
+  void convertInput(size_t index, Outcome& outcome) {
+    const std::string& input = job_.inputs[index];
+    Report& report = outcome.report;
+    Model model = loadModel(input, files_, report, {.fps = job_.fps});
+    if (job_.listNodes) {
+      outcome.rows.emplace_back(Figures{{"file", input}, {"nodes", listNodes(model, depth_)}});
+      return;
+    }
+    // glTF is copied as it is.
+    if (model.meshes.empty() && (extensionOf(input) == ".fbx" || extensionOf(input) == ".bvh"))
+      nameClipsAfterFile(model, input);
+    addClips(model, clipFiles_, clipOptions_, report);
+
+    if (job_.split) return split(model, index, outcome);
+    if (!job_.keep.empty()) model = prop(model, findNodes(model, job_.keep), report);
+    finish(std::move(model), input, plan_.placeOf(index), outcome);
+  }
+
+ private:
+  Model prop(const Model& model, std::span<const NodeId> nodes, Report& report) const {
+    Model carved = carve(model, nodes, report);
+    if (job_.ground) placeOnGround(carved);
+    return carved;
+  }
+
+  void split(const Model& model, size_t index, Outcome& outcome) {
+    const std::vector<NodeId> parts = job_.keep.empty() ? topProps(model) : findNodes(model, job_.keep);
+    if (parts.empty()) throw Error("convert.nothing-to-split", "there is no mesh to split off");
+    std::vector<std::string> names;
+    for (const NodeId part : parts) names.push_back(model.nodes[part].name);
+    const std::vector<Path> paths = plan_.partFiles(index, names);
+    for (size_t i = 0; i < parts.size(); ++i)
+      finish(prop(model, {&parts[i], 1}, outcome.report), job_.inputs[index], paths[i], outcome);
+  }
+
+  void finish(Model model, const std::string& input, const Path& output, Outcome& outcome) {
+    compressTextures(model, job_.textures, outcome.report);
+    const size_t bytes = saveModel(model, output);
+
+    // The checks and the summary are of the file, read back as any loader would.
+    model = {};
+    Report repeated;
+    model = inFile(output, [&] { return loadModel(output, files_, repeated); });
+    checkForEngines(model, outcome.report);
+    Figures row{{"input", input}, {"output", output.string()}, {"bytes", bytes}};
+    std::ranges::move(summarise(model), std::back_inserter(row));
+    outcome.rows.emplace_back(std::move(row));
+    outcome.bytes += bytes;
+  }
+
+  const ConvertJob& job_;
+  OutputPlan plan_;
+  ClipOptions clipOptions_;
+  size_t depth_;
+  Files files_;
+  std::vector<ClipFile> clipFiles_;
+};
+
+}  // namespace
+
+Settings declare(ConvertJob& job) {
+  const Settings own{
+      {.flag = "INPUT...", .field = &job.inputs, .help = "Models: glTF, GLB, VRM, FBX, OBJ or BVH"},
+      {.flag = "-o,--output PATH",
+       .field = &job.output,
+       .help = "A .glb, .gltf or .vrm, or a folder [beside the input]"},
+      {.flag = "--fps N",
+       .field = &job.fps,
+       .help = "Bake FBX clips at this rate [the file's, 30 at least]",
+       .min = 1,
+       .max = 1000},
+      {.flag = "--clips FILE...", .field = &job.clips, .help = "Add these files' clips, bound by bone name"},
+      {.flag = "--clip-names NAME...", .field = &job.clipNames, .help = "Name the added clips, in order"},
+      {.flag = "--drop-model-clips", .field = &job.dropModelClips, .help = "Leave out the input's own clips"},
+      {.flag = "--rename CLIP=MODEL...", .field = &job.renames, .help = "Bind a clip's bone to a bone of another name"},
+      {.flag = "--list-nodes [DEPTH]", .field = &job.listNodes, .help = "Print the nodes, and write nothing"},
+      {.flag = "--keep NODE...", .field = &job.keep, .help = "Keep only these nodes, and stand them at the origin"},
+      {.flag = "--split [DIR]", .field = &job.split, .help = "Write each top node, or each of --keep, as its own GLB"},
+      {.flag = "--no-ground", .field = &job.ground, .help = "Leave what is kept or split where the file has it"},
+  };
+  return own + declare(job.textures);
+}
+
+void convert(const ConvertJob& job, const Progress& progress, Report& report) {
+  Converter converter(job, report);
+  std::vector<Outcome> outcomes(job.inputs.size());
+  std::atomic<size_t> done = 0;
+  parallelFor(outcomes.size(), [&](size_t i) {
+    outcomes[i].report.attempt(job.inputs[i], [&] { converter.convertInput(i, outcomes[i]); });
+    if (outcomes.size() > 1) progress(++done, outcomes.size(), job.inputs[i]);
+  });
+
+  FigureList rows;
+  size_t bytes = 0;
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    report.addMessages(outcomes[i].report, job.inputs[i]);
+    std::ranges::move(outcomes[i].rows, std::back_inserter(rows));
+    bytes += outcomes[i].bytes;
+  }
+  if (rows.empty()) return;
+  report.set(job.listNodes ? "files" : "outputs", std::move(rows));
+  if (!job.listNodes) report.set("bytes", bytes);
+}
+
+}  // namespace smelt

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/settings.h"
+#include "recipes/compress_textures.h"
+
+namespace smelt {
+
+struct ConvertJob {
+  std::vector<std::string> inputs;
+  /// A model file, or a folder. Unset, each GLB goes beside its input.
+  std::optional<std::string> output;
+  std::optional<double> fps;
+
+  std::vector<std::string> clips;
+  std::vector<std::string> clipNames;
+  std::vector<std::string> renames;  // "clipBone=modelBone"
+  bool dropModelClips = false;
+
+  std::optional<std::string> listNodes;  // how many levels, or empty for all
+  std::vector<std::string> keep;
+  std::optional<std::string> split;  // the folder, or empty for `output`
+  bool ground = true;
+
+  CompressOptions textures;
+};
+
+Settings declare(ConvertJob& job);
+
+/// Converts the inputs in parallel. One that fails is reported, and stops no other.
+void convert(const ConvertJob& job, const Progress& progress, Report& report);
+
+}  // namespace smelt

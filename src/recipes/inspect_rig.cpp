@@ -1,0 +1,160 @@
+#include "recipes/inspect_rig.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include <fmt/core.h>
+#include <glm/gtc/quaternion.hpp>
+
+#include "core/text.h"
+#include "model/hierarchy.h"
+#include "model/pose.h"
+#include "model/references.h"
+
+namespace smelt {
+namespace {
+
+// An axis mix-up is a quarter turn. Few clips start that far from upright on purpose.
+constexpr float kSuspectTiltDegrees = 75;
+
+double rounded(float value, double step) { return std::round(value / step) / (1 / step); }
+
+// A file without skins has for bones whatever its clips move.
+std::vector<NodeId> movedNodes(const Model& model) {
+  std::vector<NodeId> nodes;
+  for (const Clip& clip : model.clips) {
+    for (const Track& track : clip.tracks) {
+      if (track.node && track.property != Track::Property::Weights) nodes.push_back(track.node);
+    }
+  }
+  std::ranges::sort(nodes);
+  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+  return nodes;
+}
+
+struct Tree {
+  std::vector<NodeId> roots;
+  size_t depth = 0;
+};
+
+Tree treeOf(const Model& model, std::span<const NodeId> bones) {
+  std::vector<size_t> levels(model.nodes.size());
+  std::vector<bool> isBone(model.nodes.size());
+  for (const NodeId bone : bones) isBone[bone.index] = true;
+  Tree tree;
+  for (const NodeId id : parentsFirst(model)) {
+    if (isBone[id.index] && ++levels[id.index] == 1) tree.roots.push_back(id);
+    tree.depth = std::max(tree.depth, levels[id.index]);
+    for (const NodeId child : model.nodes[id].children) levels[child.index] = levels[id.index];
+  }
+  return tree;
+}
+
+Figures describeBones(const Model& model, const std::string& name, std::span<const NodeId> bones) {
+  const Tree tree = treeOf(model, bones);
+  FigureList roots;
+  for (const NodeId root : tree.roots) roots.emplace_back(model.nodes[root].name);
+  return {{"name", name}, {"joints", bones.size()}, {"depth", tree.depth}, {"roots", std::move(roots)}};
+}
+
+void checkBinds(const Model& model, uint32_t index, Report& report) {
+  const Skin& skin = model.skins[index];
+  std::vector<std::string> flat;
+  for (size_t j = 0; j < skin.joints.size(); ++j) {
+    if (!std::isnormal(glm::determinant(glm::dmat4(skin.inverseBinds[j]))))
+      flat.push_back(model.nodes[skin.joints[j]].name);
+  }
+  if (flat.empty()) return;
+  report.warn("probe.bad-bind", fmt::format("{} has bind matrices that are flat or not finite, for {}",
+                                            describe(model, {Kind::Skin, index}), listNames(flat)));
+}
+
+void checkWeights(const Model& model, Report& report) {
+  for (uint32_t index = 0; index < model.meshes.size(); ++index) {
+    size_t bad = 0;
+    for (const Primitive& primitive : model.meshes[index].primitives) {
+      for (size_t v = 0; !primitive.influences.empty() && v < primitive.vertexCount(); ++v) {
+        float sum = 0;
+        for (const InfluenceSet& set : primitive.influences) sum += glm::dot(set.weights[v], glm::vec4(1));
+        bad += !(std::abs(sum - 1) < 0.02f);
+      }
+    }
+    if (bad)
+      report.warn("probe.bad-weights", fmt::format("the weights of {} vertices of {} do not add up to 1", bad,
+                                                   describe(model, {Kind::Mesh, index})));
+  }
+}
+
+// Many rigs hang the hips under a root that never moves; then it is the hips that tell.
+NodeId firstMoving(const Model& model, const Clip& clip, NodeId root) {
+  std::vector<bool> moves(model.nodes.size());
+  for (const Track& track : clip.tracks) {
+    const auto second = track.values.begin() + static_cast<ptrdiff_t>(widthOf(track));
+    const auto near = [](float a, float b) { return std::abs(a - b) < 1e-5f; };
+    if (track.node && !std::equal(second, track.values.end(), track.values.begin(), near))
+      moves[track.node.index] = true;
+  }
+  for (std::deque<NodeId> queue{root}; !queue.empty(); queue.pop_front()) {
+    if (moves[queue.front().index]) return queue.front();
+    std::ranges::copy(model.nodes[queue.front()].children, std::back_inserter(queue));
+  }
+  return root;
+}
+
+}  // namespace
+
+FigureList inspectSkeletons(const Model& model, Report& report) {
+  FigureList rows;
+  if (model.skins.empty()) {
+    if (model.meshes.empty() && !model.nodes.empty())
+      rows.emplace_back(describeBones(model, "(no skin)", parentsFirst(model)));
+    return rows;
+  }
+  const std::vector<glm::mat4> rest = restMatrices(model);
+  const std::vector<glm::mat4> bound = worldMatrices(model, bindPose(model));
+  for (uint32_t i = 0; i < model.skins.size(); ++i) {
+    const Skin& skin = model.skins[i];
+    float farthest = 0;
+    for (const NodeId joint : skin.joints)
+      farthest = std::max(farthest, glm::distance(rest[joint.index][3], bound[joint.index][3]));
+    Figures row = describeBones(model, skin.name.empty() ? fmt::format("skin {}", i) : skin.name, skin.joints);
+    row.emplace(row.end() - 1, "restToBind", rounded(farthest, 1e-4));
+    rows.emplace_back(std::move(row));
+    checkBinds(model, i, report);
+  }
+  checkWeights(model, report);
+  return rows;
+}
+
+FigureList inspectRootMotion(const Model& model, Report& report) {
+  std::vector<NodeId> bones;
+  for (const Skin& skin : model.skins) bones.insert(bones.end(), skin.joints.begin(), skin.joints.end());
+  const std::vector<NodeId> roots = treeOf(model, bones.empty() ? movedNodes(model) : bones).roots;
+  const std::vector<glm::mat4> rest = restMatrices(model);
+  FigureList rows;
+  for (const Clip& clip : model.clips) {
+    const std::vector<glm::mat4> first = worldMatrices(model, poseAt(model, clip, 0));
+    const std::vector<glm::mat4> last = worldMatrices(model, poseAt(model, clip, durationOf(clip)));
+    for (const NodeId root : roots) {
+      const uint32_t bone = firstMoving(model, clip, root).index;
+      const glm::quat atRest = toTransform(rest[bone]).rotation;
+      const glm::quat atStart = toTransform(first[bone]).rotation;
+      rows.emplace_back(Figures{{"clip", clip.name},
+                                {"root", model.nodes[bone].name},
+                                {"travel", rounded(glm::distance(first[bone][3], last[bone][3]), 1e-4)},
+                                {"startDistance", rounded(glm::distance(first[bone][3], rest[bone][3]), 1e-4)},
+                                {"startDegrees", rounded(glm::degrees(angleBetween(atRest, atStart)), 0.1)}});
+      const float tilt =
+          glm::degrees(std::acos(std::clamp((atStart * glm::conjugate(atRest) * glm::vec3(0, 1, 0)).y, -1.0f, 1.0f)));
+      if (tilt < kSuspectTiltDegrees || model.skins.empty() || root != roots[0]) continue;
+      report.warn(
+          "probe.root-turned",
+          fmt::format("clip \"{}\" starts with \"{}\" tipped over by {:.0f}°", clip.name, model.nodes[bone].name, tilt),
+          "If it should start upright, it came from an export with other axes: add it with convert --clips.");
+    }
+  }
+  return rows;
+}
+
+}  // namespace smelt
