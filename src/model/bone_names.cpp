@@ -30,6 +30,18 @@ std::vector<bool> jointFlags(const Model& model) {
   return isJoint;
 }
 
+std::vector<NodeId> bonesOf(const Model& model) {
+  std::vector<bool> isBone = jointFlags(model);
+  for (size_t i = 0; i < model.nodes.size() && model.skins.empty(); ++i) {
+    for (const NodeId child : model.nodes[i].children) isBone[i] = isBone[child.index] = true;
+  }
+  std::vector<NodeId> bones;
+  for (size_t i = 0; i < isBone.size(); ++i) {
+    if (isBone[i]) bones.emplace_back(i);
+  }
+  return bones;
+}
+
 std::vector<DuplicateName> duplicateNames(const Model& model) {
   struct Uses {
     size_t joints = 0;

@@ -28,6 +28,10 @@ class BoneNames {
 /// Whether each node is a joint of some skin, by node index.
 std::vector<bool> jointFlags(const Model& model);
 
+/// The joints of the skins. Without any, the nodes that have a parent or a child: in a file of clips, that leaves
+/// out the cameras, lights and markers that stand about the skeleton.
+std::vector<NodeId> bonesOf(const Model& model);
+
 struct DuplicateName {
   std::string name;
   size_t count = 0;

@@ -1,5 +1,6 @@
 #include "model/bounds.h"
 
+#include "model/bone_names.h"
 #include "model/hierarchy.h"
 #include "model/skinning.h"
 
@@ -27,7 +28,8 @@ Bounds worldBounds(const Model& model) { return worldBounds(model, restPose(mode
 Bounds extentOf(const Model& model) {
   Bounds bounds = worldBounds(model);
   if (!bounds.empty()) return bounds;
-  for (const glm::mat4& world : restMatrices(model)) bounds.add(glm::vec3(world[3]));
+  const std::vector<glm::mat4> world = restMatrices(model);
+  for (const NodeId bone : bonesOf(model)) bounds.add(glm::vec3(world[bone.index][3]));
   return bounds;
 }
 

@@ -38,7 +38,7 @@ Bounds worldBounds(const Model& model, const Pose& pose, std::span<const NodeId>
 /// The box of all that a viewer shows at rest.
 Bounds worldBounds(const Model& model);
 
-/// The same, or for a model without meshes the box of its nodes.
+/// The same, or for a model without meshes the box of its bones.
 Bounds extentOf(const Model& model);
 
 }  // namespace smelt

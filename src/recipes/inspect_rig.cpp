@@ -8,6 +8,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "core/text.h"
+#include "model/bone_names.h"
 #include "model/hierarchy.h"
 #include "model/pose.h"
 #include "model/references.h"
@@ -20,7 +21,7 @@ constexpr float kSuspectTiltDegrees = 75;
 
 double rounded(float value, double step) { return std::round(value / step) / (1 / step); }
 
-// A file without skins has for bones whatever its clips move.
+// Rigid meshes have for bones whatever the clips move.
 std::vector<NodeId> movedNodes(const Model& model) {
   std::vector<NodeId> nodes;
   for (const Clip& clip : model.clips) {
@@ -108,7 +109,7 @@ FigureList inspectSkeletons(const Model& model, Report& report) {
   FigureList rows;
   if (model.skins.empty()) {
     if (model.meshes.empty() && !model.nodes.empty())
-      rows.emplace_back(describeBones(model, "(no skin)", parentsFirst(model)));
+      rows.emplace_back(describeBones(model, "(no skin)", bonesOf(model)));
     return rows;
   }
   const std::vector<glm::mat4> rest = restMatrices(model);
@@ -130,7 +131,8 @@ FigureList inspectSkeletons(const Model& model, Report& report) {
 FigureList inspectRootMotion(const Model& model, Report& report) {
   std::vector<NodeId> bones;
   for (const Skin& skin : model.skins) bones.insert(bones.end(), skin.joints.begin(), skin.joints.end());
-  const std::vector<NodeId> roots = treeOf(model, bones.empty() ? movedNodes(model) : bones).roots;
+  if (bones.empty()) bones = model.meshes.empty() ? bonesOf(model) : movedNodes(model);
+  const std::vector<NodeId> roots = treeOf(model, bones).roots;
   const std::vector<glm::mat4> rest = restMatrices(model);
   FigureList rows;
   for (const Clip& clip : model.clips) {

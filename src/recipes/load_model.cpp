@@ -24,7 +24,7 @@ Model loadGltf(const Source& in) { return readGltf(in.bytes, in.path, in.files, 
 Model loadObj(const Source& in) { return readObj(in.bytes, in.path, in.files, in.report); }
 Model loadBvh(const Source& in) { return readBvh(in.bytes, in.report); }
 Model loadFbx(const Source& in) {
-  return readFbx(in.bytes, in.path, in.files, {.fps = in.options.fps, .materials = !in.options.clipsOnly}, in.report);
+  return readFbx(in.bytes, in.path, in.files, {.fps = in.options.fps, .clipsOnly = in.options.clipsOnly}, in.report);
 }
 
 struct ModelFormat {

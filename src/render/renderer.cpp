@@ -82,8 +82,8 @@ void drawGround(Canvas& canvas, const Projection& project) {
 }
 
 void drawBones(Canvas& canvas, const Projection& project, const Model& model, const Pose& pose) {
-  const std::vector<bool> isBone =
-      model.skins.empty() ? std::vector<bool>(model.nodes.size(), true) : jointFlags(model);
+  std::vector<bool> isBone(model.nodes.size());
+  for (const NodeId bone : bonesOf(model)) isBone[bone.index] = true;
   const std::vector<glm::mat4> world = worldMatrices(model, pose);
   const std::vector<NodeId> parents = parentsOf(model);
   for (size_t i = 0; i < world.size(); ++i) {

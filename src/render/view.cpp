@@ -4,6 +4,7 @@
 
 #include <glm/gtc/quaternion.hpp>
 
+#include "model/bone_names.h"
 #include "model/hierarchy.h"
 #include "model/skinning.h"
 
@@ -11,7 +12,7 @@ namespace smelt {
 
 glm::mat3 orientationOf(View view) {
   // Degrees round from +Z towards +X, and above the horizon.
-  constexpr float kAngles[][2] = {{90, 0}, {0, 0}, {0, 90}, {35, 22}, {15, -12}};
+  constexpr float kAngles[][2] = {{-90, 0}, {0, 0}, {0, 90}, {35, 22}, {15, -12}};
   const auto [azimuth, elevation] = kAngles[static_cast<size_t>(view)];
   return glm::mat3_cast(glm::angleAxis(glm::radians(elevation), glm::vec3(1, 0, 0)) *
                         glm::angleAxis(glm::radians(-azimuth), glm::vec3(0, 1, 0)));
@@ -26,7 +27,8 @@ Bounds boundsInView(const Model& model, const Pose& pose, const glm::mat3& toVie
       model, pose, shownNodes(model), WithNormals::No,
       [&](NodeId, const Primitive&, PosedVertices&& posed) { std::ranges::for_each(posed.positions, add); });
   if (!bounds.empty()) return bounds;
-  for (const glm::mat4& world : worldMatrices(model, pose)) add(world[3]);
+  const std::vector<glm::mat4> world = worldMatrices(model, pose);
+  for (const NodeId bone : bonesOf(model)) add(world[bone.index][3]);
   return bounds;
 }
 

@@ -6,7 +6,7 @@
 
 namespace smelt {
 
-/// Where the camera stands. A glTF model faces +Z, so Front looks from there and Side from +X.
+/// Where the camera stands. A glTF model faces +Z, so Front looks from there and from the Side it faces right.
 enum class View : uint8_t { Side, Front, Top, ThreeQuarter, LowFront };
 
 /// An orthographic camera with a square picture.
@@ -18,7 +18,7 @@ struct Viewpoint {
 
 glm::mat3 orientationOf(View view);
 
-/// The box, along the axes of `toView`, of the posed meshes; or of the nodes, if there is no mesh.
+/// The box, along the axes of `toView`, of the posed meshes; or of the bones, if there is no mesh.
 Bounds boundsInView(const Model& model, const Pose& pose, const glm::mat3& toView);
 
 /// The viewpoint that shows all of such a box, with a margin.

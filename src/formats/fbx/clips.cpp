@@ -173,9 +173,12 @@ void reportUnbaked(const Take& take, const NodeTree& tree, std::span<const Morph
   for (const auto& [target, animated] : take.properties) {
     const auto& [object, property] = target;
     if (baked.contains(target) || (tree.find(object) && std::ranges::count(Placement::kNames, property))) continue;
-    std::vector<const Curve*> curves;
-    take.collectCurves(animated, curves);
-    if (!curves.empty()) names.push_back(fmt::format("{} of \"{}\"", property, object->name));
+    // Blender animates each shape key twice: on its channel, and as a property of the geometry.
+    if (object->kind == "Geometry" && object->sourceOf("Deformer", "BlendShape")) continue;
+    const auto changes = [](const Channels& channels) {
+      return !std::ranges::all_of(channels.curves, &Curve::isConstant);
+    };
+    if (std::ranges::any_of(animated, changes)) names.push_back(fmt::format("{} of \"{}\"", property, object->name));
   }
   if (names.empty()) return;
   std::ranges::sort(names);

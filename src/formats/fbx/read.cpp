@@ -19,13 +19,15 @@ Model readFbx(ByteView bytes, const Path& path, Files& files, const FbxOptions& 
 
   Model model;
   NodeTree tree(document, space, takes, model, report);
-  MaterialReader materials(document, options.materials, TextureSearch(files, path), model, report);
-  const std::vector<MorphedNode> morphed = addMeshes(document, tree, space, materials, model, report);
+  MaterialReader materials(document, !options.clipsOnly, TextureSearch(files, path), model, report);
+  Report unheard;
+  const std::vector<MorphedNode> morphed =
+      addMeshes(document, tree, space, materials, model, options.clipsOnly ? unheard : report);
   addCamerasAndLights(tree, space, model, report);
   tree.placeAtRest(model);
   for (const SceneNode& node : tree.nodes()) model.nodes[node.id].extras = userPropertiesOf(document, *node.object);
   addClips(document, takes, tree, morphed, options.fps, model, report);
-  reportSkipped(document, report);
+  if (!options.clipsOnly) reportSkipped(document, report);
 
   validate(model);
   reduceKeys(model);

@@ -54,6 +54,13 @@ bool sameBind(const glm::mat4& a, const glm::mat4& b) {
   return true;
 }
 
+bool usesDualQuaternions(const Object& skin) {
+  const std::string_view type = skin["SkinningType"].text();
+  const auto positive = [](float share) { return share > 0; };
+  return type == "DualQuaternion" ||
+         (type == "Blend" && std::ranges::any_of(skin["BlendWeights"].numbers<float>(), positive));
+}
+
 void reportLoss(std::span<const Influences> points, const std::string& mesh, Report& report) {
   size_t trimmed = 0;
   float worst = 0;
@@ -112,8 +119,7 @@ SkinId SkinReader::read(const Object& geometry, const SceneNode& node, size_t po
 
   if (deformers.size() > 1)
     report_.warn("fbx.skipped", fmt::format("skipped all but the first skin of mesh \"{}\"", name));
-  if (const std::string_view type = (*deformers[0])["SkinningType"].text();
-      type == "DualQuaternion" || type == "Blend") {
+  if (usesDualQuaternions(*deformers[0])) {
     report_.warn("fbx.dual-quaternion",
                  fmt::format("mesh \"{}\" is skinned with dual quaternions; glTF skins linearly", name));
   }
