@@ -3,15 +3,18 @@
 namespace smelt::cli {
 
 // Each is defined in the file of its name.
+std::unique_ptr<Command> makeInit();
+std::unique_ptr<Command> makeBuild();
+std::unique_ptr<Command> makeCache();
 std::unique_ptr<Command> makeConvert();
 std::unique_ptr<Command> makeProbe();
 std::unique_ptr<Command> makeTexture();
+std::unique_ptr<Command> makeLod();
 
 std::vector<CommandEntry> commands() {
   return {
-      {"convert", makeConvert},
-      {"probe", makeProbe},
-      {"texture", makeTexture},
+      {"init", makeInit},   {"build", makeBuild},     {"cache", makeCache}, {"convert", makeConvert},
+      {"probe", makeProbe}, {"texture", makeTexture}, {"lod", makeLod},
   };
 }
 

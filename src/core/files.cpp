@@ -67,6 +67,12 @@ std::optional<Path> Files::find(const Path& folder, std::string_view relative) {
   return exists(found) ? std::optional(found) : std::nullopt;
 }
 
+void Files::ignoreContent(const Path& path) {
+  record(Dependency::Kind::Present, path);
+  const std::lock_guard lock(mutex_);
+  record_.erase({path.lexically_normal(), Dependency::Kind::Content});
+}
+
 std::vector<Dependency> Files::dependencies() const {
   const std::lock_guard lock(mutex_);
   std::vector<Dependency> all;

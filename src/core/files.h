@@ -19,6 +19,8 @@ struct Dependency {
   Kind kind = Kind::Content;
   Path path;
   Digest digest;  // of the content or the listing
+
+  bool operator==(const Dependency&) const = default;
 };
 
 /// The door through which all input comes. Thread-safe.
@@ -41,6 +43,9 @@ class Files {
 
   /// Whether `path` may be read at all.
   bool allows(const Path& path) const;
+
+  /// Records that only the presence of a file that was read matters to the result, and not its content.
+  void ignoreContent(const Path& path);
 
   /// In path order.
   std::vector<Dependency> dependencies() const;

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <charconv>
+#include <csignal>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -140,7 +142,14 @@ bool createFile(const Path& path, ByteView bytes) {
   return result == 0;
 }
 
-bool isTemporaryName(std::string_view name) { return name.starts_with(kTemporaryPrefix); }
+bool isAbandonedTemporary(std::string_view name) {
+  if (!name.starts_with(kTemporaryPrefix)) return false;
+  pid_t owner = 0;
+  std::from_chars(name.data() + kTemporaryPrefix.size(), name.data() + name.size(), owner);
+  return owner > 0 && kill(owner, 0) != 0 && errno == ESRCH;
+}
+
+bool removeFile(const Path& path) { return std::remove(path.c_str()) == 0; }
 
 bool isWithin(const Path& path, const Path& folder) {
   const Path relative = path.lexically_relative(folder);
@@ -151,14 +160,17 @@ std::string extensionOf(const Path& path) { return toLower(path.extension().stri
 
 size_t physicalMemory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
 
-FileLock::FileLock(const Path& path, Mode mode) : descriptor_(openMakingFolders(path, O_RDWR)) {
-  if (descriptor_ < 0) throwSystemError("file.write", "write", path);
+FolderLock::FolderLock(const Path& path, Mode mode) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  descriptor_ = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor_ < 0) throwSystemError("file.write", "make the folder", path, error ? error.value() : errno);
   if (flock(descriptor_, mode == Mode::Shared ? LOCK_SH : LOCK_EX) == 0) return;
   const int number = errno;
   close(descriptor_);
   throwSystemError("file.lock", "lock", path, number);
 }
 
-FileLock::~FileLock() { close(descriptor_); }
+FolderLock::~FolderLock() { close(descriptor_); }
 
 }  // namespace smelt

@@ -45,8 +45,11 @@ void writeFile(const Path& path, std::span<const ByteView> parts);
 /// Like writeFile, but leaves an existing file alone and returns false.
 bool createFile(const Path& path, ByteView bytes);
 
-/// Whether `name` is one of writeFile's temporary names, which a killed process leaves behind.
-bool isTemporaryName(std::string_view name);
+/// Whether `name` is a temporary file of writeFile's whose process has ended.
+bool isAbandonedTemporary(std::string_view name);
+
+/// Returns whether there was a file, or an empty folder, to remove.
+bool removeFile(const Path& path);
 
 /// Whether `path` is `folder` or lies below it, judged by the text of two normalised paths.
 bool isWithin(const Path& path, const Path& folder);
@@ -56,16 +59,16 @@ std::string extensionOf(const Path& path);
 
 size_t physicalMemory();
 
-/// Holds a lock on a file, across processes, until destroyed or the process ends.
-class FileLock {
+/// Holds a lock on a folder, across processes, until destroyed or the process ends.
+class FolderLock {
  public:
   enum class Mode { Shared, Exclusive };
 
-  /// Waits for the lock, and creates the file if it is missing.
-  FileLock(const Path& path, Mode mode);
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
-  ~FileLock();
+  /// Waits for the lock, and makes the folder if it is missing.
+  FolderLock(const Path& path, Mode mode);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
 
  private:
   int descriptor_;

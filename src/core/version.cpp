@@ -1,7 +1,14 @@
 #include "core/version.h"
 
+#include "core/os.h"
+
 namespace smelt {
 
 std::string_view version() { return SMELT_VERSION; }
+
+std::string programIdentity() {
+  const FileStamp stamp = stampOf("/proc/self/exe").value_or(FileStamp());
+  return SMELT_VERSION " " + std::to_string(stamp.size) + " " + std::to_string(stamp.modified);
+}
 
 }  // namespace smelt

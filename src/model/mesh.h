@@ -13,8 +13,10 @@
 
 namespace smelt {
 
-/// Strips, fans and loops become lists as they are read.
 enum class Topology : uint8_t { Points, Lines, Triangles };
+
+/// How a file listed its faces. In a Model they are always lists; the writer packs them again if they still fit.
+enum class Packing : uint8_t { List, Strip, Fan, Loop };
 
 constexpr size_t cornersOf(Topology topology) { return static_cast<size_t>(topology) + 1; }
 
@@ -53,6 +55,7 @@ struct VariantMaterial : Element {
 /// One draw call. Each stream is empty or as long as `positions`.
 struct Primitive : Element {
   Topology topology = Topology::Triangles;
+  Packing packing = Packing::List;
   std::vector<uint32_t> indices;  // always present; triangles wind counter-clockwise
   std::vector<glm::vec3> positions;
   std::vector<glm::vec3> normals;

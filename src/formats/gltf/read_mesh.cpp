@@ -4,32 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "formats/gltf/face_modes.h"
 #include "formats/gltf/read_draco.h"
 #include "formats/gltf/read_parts.h"
 
 namespace smelt::gltf {
 namespace {
-
-enum Mode : size_t { kPoints, kLines, kLineLoop, kLineStrip, kTriangles, kTriangleStrip, kTriangleFan };
-
-void makeList(Primitive& primitive, size_t mode) {
-  primitive.topology = mode == kPoints ? Topology::Points : mode < kTriangles ? Topology::Lines : Topology::Triangles;
-  std::vector<uint32_t>& indices = primitive.indices;
-  if (mode == kPoints || mode == kLines || mode == kTriangles) return;
-  if (mode == kLineLoop && indices.size() > 2) indices.push_back(indices[0]);
-  std::vector<uint32_t> list;
-  for (size_t i = cornersOf(primitive.topology) - 1; i < indices.size(); ++i) {
-    if (mode < kTriangles) {
-      list.insert(list.end(), {indices[i - 1], indices[i]});
-      continue;
-    }
-    uint32_t a = indices[mode == kTriangleFan ? 0 : i - 2];
-    uint32_t b = indices[i - 1];
-    if (mode == kTriangleStrip && i % 2) std::swap(a, b);
-    if (a != b && b != indices[i] && a != indices[i]) list.insert(list.end(), {a, b, indices[i]});
-  }
-  indices = std::move(list);
-}
 
 // Renumbers the indices to count only the vertices that they use, and returns those.
 std::vector<uint32_t> pickUsedVertices(std::vector<uint32_t>& indices) {
@@ -169,7 +149,7 @@ Primitive readPrimitive(Source& source, const Object& object, bool sharesVertice
     primitive.indices.resize(primitive.vertexCount());
     std::iota(primitive.indices.begin(), primitive.indices.end(), 0U);
   }
-  makeList(primitive, mode);
+  unpackFaces(primitive, mode);
   if (const size_t loose = primitive.indices.size() % cornersOf(primitive.topology)) {
     source.report().warn("gltf.loose-indices", object.place() + " ends in an incomplete face, which was dropped");
     primitive.indices.resize(primitive.indices.size() - loose);

@@ -3,48 +3,13 @@
 #include <fmt/core.h>
 #include <meshoptimizer.h>
 
-#include "core/byte_reader.h"
 #include "core/encoding.h"
 #include "core/json.h"
 #include "core/limits.h"
-#include "formats/gltf/constants.h"
+#include "formats/gltf/glb.h"
 
 namespace smelt::gltf {
 namespace {
-
-struct Chunks {
-  std::string_view json;
-  std::optional<ByteView> binary;
-};
-
-Chunks splitGlb(ByteView bytes, Report& report) {
-  ByteReader header(bytes, "gltf");
-  header.skip(4);
-  if (const auto version = header.read<uint32_t>(); version != 2) {
-    throw Error("gltf.version", fmt::format("is GLB version {}, and smelt reads version 2", version),
-                "Export it as glTF 2.0.");
-  }
-  const auto length = header.read<uint32_t>();
-  header.seek(0);
-  ByteReader reader(header.take(length), "gltf");
-  reader.skip(12);
-  Chunks chunks;
-  do {
-    const bool first = reader.position() == 12;
-    const auto size = reader.read<uint32_t>();
-    const auto type = reader.read<uint32_t>();
-    const ByteView data = reader.take(size);
-    if (first && type != kJsonChunk) throw Error("gltf.invalid", "the first chunk of the GLB is not JSON");
-    if (first) {
-      chunks.json = asText(data);
-    } else if (type == kBinaryChunk && !chunks.binary) {
-      chunks.binary = data;
-    } else if (!report.has("gltf.chunk-dropped")) {
-      report.warn("gltf.chunk-dropped", fmt::format("a GLB chunk of unknown type {:#x} was dropped", type));
-    }
-  } while (reader.remaining() >= 8);
-  return chunks;
-}
 
 size_t indexInto(const std::vector<Object>& list, const Object& user, std::string_view key) {
   const size_t index = user.whole(key);

@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 
 #include "core/encoding.h"
-#include "core/error.h"
 #include "core/json.h"
 #include "core/os.h"
 #include "formats/gltf/document.h"
+#include "formats/gltf/glb.h"
 
 namespace smelt {
 namespace {
@@ -64,24 +64,7 @@ Bytes writeGlb(const Model& model, const GltfWriteOptions& options) {
     root["images"].push_back(std::move(json));
   }
   const std::vector<ByteView> pieces = finish(document, root);
-  std::string text = toText(root);
-  text.resize(roundUp(text.size(), 4), ' ');
-
-  size_t binarySize = 0;
-  for (const ByteView piece : pieces) binarySize += piece.size();
-  const size_t total = 20 + text.size() + (binarySize ? 8 + binarySize : 0);
-  if (total > UINT32_MAX) throw Error("gltf.too-large", "the model needs over 4 GiB, which a GLB cannot hold");
-  Bytes glb;
-  glb.reserve(total);
-  for (const size_t word : {size_t{gltf::kGlbMagic}, size_t{2}, total, text.size(), size_t{gltf::kJsonChunk}}) {
-    appendValue(glb, static_cast<uint32_t>(word));
-  }
-  append(glb, asBytes(text));
-  if (!binarySize) return glb;
-  appendValue(glb, static_cast<uint32_t>(binarySize));
-  appendValue(glb, gltf::kBinaryChunk);
-  for (const ByteView piece : pieces) append(glb, piece);
-  return glb;
+  return gltf::joinGlb(toText(root), pieces);
 }
 
 std::string writeGltf(const Model& model, const std::string& stem, const SideFileSink& sink,

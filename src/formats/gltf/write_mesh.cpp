@@ -14,8 +14,9 @@ Json toObject(const Attributes& attributes) {
 Json writePrimitive(Document& document, const Primitive& primitive) {
   Json json = document.object(primitive);
   json["attributes"] = toObject(addAttributes(document.builder, primitive));
-  json["indices"] = addIndices(document.builder, primitive);
-  if (primitive.topology != Topology::Triangles) json["mode"] = primitive.topology;
+  const PackedFaces faces = packFaces(primitive);
+  json["indices"] = addIndices(document.builder, primitive, faces);
+  if (faces.mode != kTriangles) json["mode"] = faces.mode;
   if (primitive.material) json["material"] = primitive.material.index;
   for (const Attributes& target : addTargets(document.builder, primitive)) json["targets"].push_back(toObject(target));
   for (const VariantMaterial& choice : primitive.variantMaterials) {

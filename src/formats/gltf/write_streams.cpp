@@ -214,10 +214,14 @@ std::vector<Attributes> addTargets(BinaryBuilder& builder, const Primitive& prim
   return all;
 }
 
-size_t addIndices(BinaryBuilder& builder, const Primitive& primitive) {
-  const Use use = primitive.topology == Topology::Triangles ? Use::Triangles : Use::Indices;
-  if (primitive.vertexCount() > UINT16_MAX) return builder.add({use, Component::U32}, bytesOf(primitive.indices));
-  const std::vector<uint16_t> narrow(primitive.indices.begin(), primitive.indices.end());
+size_t addIndices(BinaryBuilder& builder, const Primitive& primitive, const PackedFaces& faces) {
+  const Use use = faces.mode == kTriangles ? Use::Triangles : Use::Indices;
+  const std::vector<uint32_t>& indices = faces.indices.empty() ? primitive.indices : faces.indices;
+  if (primitive.vertexCount() > UINT16_MAX) {
+    return builder.add({use, Component::U32},
+                       faces.indices.empty() ? bytesOf(indices) : builder.keep(copyOf(bytesOf(indices))));
+  }
+  const std::vector<uint16_t> narrow(indices.begin(), indices.end());
   return builder.add({use, Component::U16}, builder.keep(copyOf(bytesOf(narrow))));
 }
 

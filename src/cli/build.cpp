@@ -1,0 +1,40 @@
+#include "project/build.h"
+
+#include "cli/command.h"
+
+namespace smelt::cli {
+namespace {
+
+constexpr size_t kRowsInText = 12;
+
+class BuildCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"Bake a folder of art into a game's assets, redoing only what has changed",
+            {{.flag = "[DIR]", .field = &folder_, .help = "The project: a folder of art, with or without a smelt.json"},
+             {.flag = "-o,--output DIR", .field = &options_.project.output, .help = "Where the assets go [DIR/dist]"},
+             {.flag = "--frozen", .field = &options_.project.frozen, .help = "Write nothing beside the sources"},
+             {.flag = "--cache DIR", .field = &options_.project.cache, .help = "Where the cache is [DIR/.smelt]"},
+             {.flag = "--memory MIB",
+              .field = &options_.memory,
+              .help = "The memory for all bakes at once [half of the machine's]",
+              .min = 1}},
+            {"smelt build", "smelt build art -o public/assets", "smelt build --frozen --json"}};
+  }
+
+  void run(const Invocation& invocation, Report& report) override {
+    options_.progress = invocation.progress;
+    if (!invocation.given("--json")) options_.mostListed = kRowsInText;
+    buildProject(folder_, options_, report);
+  }
+
+ private:
+  std::string folder_ = ".";
+  BuildOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> makeBuild() { return std::make_unique<BuildCommand>(); }
+
+}  // namespace smelt::cli

@@ -1,0 +1,262 @@
+#include "geometry/simplify/collapser.h"
+
+#include <algorithm>
+
+#include "geometry/simplify/weights.h"
+#include "geometry/triangle_tree.h"
+
+namespace smelt::simplify {
+namespace {
+
+// The hub of a larger fan waits until its rim has thinned, which keeps each collapse to constant time.
+constexpr size_t kLargestFan = 64;
+constexpr size_t kFewestFacesInPart = 12;  // a box stays a box
+// A face that would turn by more than about 84 degrees counts as flipped.
+constexpr float kFlipCosine = 0.1f;
+// Orders the collapses that cost nothing, shortest edge first.
+constexpr float kLengthCost = 1e-7f;
+
+void shift(std::span<glm::vec4> channels, const glm::vec3& offset) {
+  for (glm::vec4& channel : channels) channel.w += glm::dot(glm::vec3(channel), offset);
+}
+
+}  // namespace
+
+Collapser::Collapser(Surface& surface, const SimplifyOptions& options) : surface_(surface), options_(options) {
+  uint32_t gathered = kNoIndex;
+  for (auto [first, second] : std::exchange(surface.edges, {})) {
+    if (surface.vertices[first].faceCount > kLargestFan) std::swap(first, second);
+    if (surface.vertices[first].faceCount > kLargestFan) continue;
+    if (first != gathered) gatherFan(gathered = first, firstFan_);
+    enqueue(first, second);
+  }
+}
+
+// Also unlinks the removed faces that it passes.
+void Collapser::gatherFan(uint32_t vertex, std::vector<uint32_t>& fan) {
+  fan.clear();
+  for (uint32_t* link = &surface_.vertices[vertex].firstCorner; *link != kNoIndex;) {
+    if (surface_.faces[*link / 3].removed) {
+      *link = surface_.corners[*link].next;
+    } else {
+      fan.push_back(*link);
+      link = &surface_.corners[*link].next;
+    }
+  }
+}
+
+void Collapser::findSides(const std::vector<uint32_t>& fan, uint32_t other) {
+  sides_.clear();
+  for (const uint32_t corner : fan) {
+    for (const uint32_t far : {nextInFace(corner), previousInFace(corner)}) {
+      if (surface_.corners[far].vertex == other) sides_.push_back({corner, far});
+    }
+  }
+}
+
+// The wedges that a removed face links become one, and cost by how much their functions differ.
+Collapser::Plan Collapser::plan(uint32_t first, uint32_t second) const {
+  const Vertex& a = surface_.vertices[first];
+  const Vertex& b = surface_.vertices[second];
+  const glm::vec3 span = b.position - a.position;
+  Plan result{first, second, b.error.from(-span)};
+  result.error += a.error;
+  for (const Layer& layer : surface_.layers) {
+    std::pair last(kNoIndex, kNoIndex);
+    for (const Side& side : sides_) {
+      const std::pair wedges(layer.wedgeOfCorner[side.first], layer.wedgeOfCorner[side.second]);
+      if (wedges.first == kNoIndex || wedges == std::exchange(last, wedges)) continue;
+      const float weightA = layer.weights[wedges.first];
+      const float weightB = layer.weights[wedges.second];
+      const float weight = weightA > 0 ? weightA * (weightB / (weightA + weightB)) : 0;
+      for (uint32_t k = 0; k < layer.width; ++k) {
+        const glm::vec4& other = layer.of(wedges.second)[k];
+        const glm::vec4 difference = layer.of(wedges.first)[k] - other;
+        result.error.addPlane(difference, difference.w + glm::dot(glm::vec3(other), span), weight);
+      }
+    }
+  }
+
+  // An end of the edge wins a near tie, so that flat and straight parts keep their exact vertices.
+  const bool holdsA = options_.lockBorders && a.onBorder;
+  const bool holdsB = options_.lockBorders && b.onBorder;
+  const bool endsAtB = holdsB || (!holdsA && result.error.at(span) < result.error.c);
+  const float length = glm::dot(span, span);
+  const float tieBreak = kLengthCost * length * (length + a.area + b.area);
+  result.position = endsAtB ? b.position : a.position;
+  result.cost = std::max(endsAtB ? result.error.at(span) : result.error.c, 0.0f);
+  if (!holdsA && !holdsB) {
+    const glm::vec3 best = result.error.minimum(span * 0.5f);
+    const float cost = std::max(result.error.at(best), 0.0f);
+    const glm::vec3 stray = best - span * 0.5f;
+    if (cost * 1.02f + tieBreak < result.cost && glm::dot(stray, stray) < 4 * length) {
+      result.position = a.position + best;
+      result.cost = cost;
+    }
+  }
+  result.cost += tieBreak;
+  return result;
+}
+
+// Needs the first vertex's fan.
+void Collapser::enqueue(uint32_t first, uint32_t second) {
+  const Vertex& a = surface_.vertices[first];
+  const Vertex& b = surface_.vertices[second];
+  if (options_.lockBorders && a.onBorder && b.onBorder) {
+    metLockedBorder_ = true;
+    return;
+  }
+  findSides(firstFan_, second);
+  queue_.push({first, second, a.version + b.version},
+              EdgeQueue::bucketOf(plan(first, second).cost));
+}
+
+bool Collapser::emptiesAPart() const {
+  return std::ranges::any_of(sides_, [&](const Side& side) {
+    return surface_.parts[surface_.faces[side.first / 3].part].faceCount < kFewestFacesInPart + sides_.size();
+  });
+}
+
+std::optional<float> Collapser::shadingCost(const Plan& plan) const {
+  float cost = 0;
+  for (const uint32_t corner : kept_) {
+    const glm::vec3& next = surface_.positionAt(nextInFace(corner));
+    const glm::vec3 opposite = surface_.positionAt(previousInFace(corner)) - next;
+    const glm::vec3 before = glm::cross(opposite, surface_.positionAt(corner) - next);
+    const glm::vec3 after = glm::cross(opposite, plan.position - next);
+    const float lengthBefore = glm::length(before);
+    const float lengthAfter = glm::length(after);
+    if (lengthBefore <= 1e-5f * glm::dot(opposite, opposite)) continue;  // it had no direction to lose
+    const float along = glm::dot(before, after) / lengthBefore;
+    if (along <= kFlipCosine * lengthAfter) return std::nullopt;
+    // Area times the squared change of the unit normal.
+    if (surface_.faces[corner / 3].flat) cost += (lengthAfter - along) * kNormalLength * kNormalLength;
+  }
+  return cost;
+}
+
+// Planes do not notice a limb that shortens along itself or a piece that vanishes; real distances do.
+float Collapser::lostSurfaceCost(const Plan& plan) const {
+  const Vertex& a = surface_.vertices[plan.first];
+  const Vertex& b = surface_.vertices[plan.second];
+  const auto lost = [&](const glm::vec3& point) {
+    float nearest = INFINITY;
+    for (const uint32_t corner : kept_) {
+      nearest = std::min(nearest, distanceSquared(point, plan.position, surface_.positionAt(nextInFace(corner)),
+                                                  surface_.positionAt(previousInFace(corner))));
+    }
+    const glm::vec3 span = a.position - b.position;
+    return kept_.empty() ? std::max(glm::dot(span, span), glm::dot(point - plan.position, point - plan.position))
+                         : nearest;
+  };
+  float cost = a.area * lost(a.position) + b.area * lost(b.position);
+  for (const Side& side : sides_) {
+    const uint32_t face = side.first / 3;
+    const Vertex& tip = surface_.vertices[surface_.corners[9 * face + 3 - side.first - side.second].vertex];
+    cost += tip.faceCount <= sides_.size() ? tip.area * lost(tip.position) : 0;
+    cost += glm::length(surface_.normalOf(face)) / 2 * lost((a.position + b.position + tip.position) / 3.0f);
+  }
+  return kLostShare * cost;
+}
+
+void Collapser::attempt(const QueuedEdge& edge) {
+  const Vertex& a = surface_.vertices[edge.first];
+  const Vertex& b = surface_.vertices[edge.second];
+  if (a.version + b.version != edge.versions) return;
+  const auto postpone = [&] { queue_.push(edge, queue_.current() + EdgeQueue::kBucketsPerDoubling); };
+  if (a.faceCount + b.faceCount > kLargestFan) return postpone();
+  gatherFan(edge.first, firstFan_);
+  findSides(firstFan_, edge.second);
+  if (sides_.empty() || emptiesAPart()) return;
+  gatherFan(edge.second, secondFan_);
+  kept_.clear();
+  for (const std::vector<uint32_t>* fan : {&firstFan_, &secondFan_}) {
+    std::ranges::copy_if(*fan, std::back_inserter(kept_), [&](uint32_t corner) {
+      return std::ranges::none_of(sides_, [&](const Side& side) { return side.first / 3 == corner / 3; });
+    });
+  }
+
+  const Plan planned = plan(edge.first, edge.second);
+  const std::optional<float> shading = shadingCost(planned);
+  if (!shading) return postpone();
+  const bool rough = a.rough || b.rough || kept_.size() < 6;
+  const float distanceCost = planned.cost + (rough ? lostSurfaceCost(planned) : 0);
+  const double limit = options_.maxError * surface_.parts[surface_.faces[sides_[0].first / 3].part].radius;
+  if (distanceCost > limit * limit * (a.area + b.area) && a.area + b.area > 0) {
+    metErrorLimit_ = true;
+    return;
+  }
+  const size_t bucket = EdgeQueue::bucketOf(distanceCost + *shading);
+  if (bucket > queue_.current()) return queue_.push(edge, bucket);
+  collapse(planned);
+}
+
+void Collapser::mergeWedges(Layer& layer, const Plan& plan) {
+  std::vector<uint32_t>& wedges = layer.wedgeOfCorner;
+  scratch_.clear();
+  for (const std::vector<uint32_t>* fan : {&firstFan_, &secondFan_}) {
+    for (const uint32_t corner : *fan) {
+      if (wedges[corner] == kNoIndex || std::ranges::count(scratch_, wedges[corner])) continue;
+      shift(layer.of(scratch_.emplace_back(wedges[corner])), plan.position - surface_.positionAt(corner));
+    }
+  }
+  for (const Side& side : sides_) {
+    const uint32_t into = wedges[side.first];
+    const uint32_t from = wedges[side.second];
+    if (into == from) continue;
+    const float weight = layer.weights[into] += layer.weights[from];
+    const float share = weight > 0 ? layer.weights[from] / weight : 0.5f;
+    for (uint32_t k = 0; k < layer.width; ++k) layer.of(into)[k] += (layer.of(from)[k] - layer.of(into)[k]) * share;
+    for (const std::vector<uint32_t>* fan : {&firstFan_, &secondFan_}) {
+      for (const uint32_t corner : *fan) wedges[corner] = wedges[corner] == from ? into : wedges[corner];
+    }
+  }
+}
+
+void Collapser::collapse(const Plan& plan) {
+  for (Layer& layer : surface_.layers) mergeWedges(layer, plan);
+  for (const Side& side : sides_) {
+    Face& face = surface_.faces[side.first / 3];
+    face.removed = true;
+    --surface_.parts[face.part].faceCount;
+    surface_.triangles -= surface_.parts[face.part].uses;
+    for (uint32_t k = 0; k < 3; ++k) --surface_.vertices[surface_.corners[side.first / 3 * 3 + k].vertex].faceCount;
+  }
+
+  Vertex& a = surface_.vertices[plan.first];
+  Vertex& b = surface_.vertices[plan.second];
+  a.error = plan.error.from(plan.position - a.position);
+  a.position = plan.position;
+  a.area += b.area;
+  a.faceCount += std::exchange(b.faceCount, 0);
+  a.onBorder |= b.onBorder;
+  a.rough |= b.rough;
+  ++a.version;
+  ++b.version;
+  b.mergedInto = plan.first;
+  a.firstCorner = b.firstCorner = kNoIndex;
+  scratch_.clear();
+  for (const uint32_t corner : kept_) {
+    surface_.corners[corner] = {plan.first, std::exchange(a.firstCorner, corner)};
+    for (const uint32_t far : {nextInFace(corner), previousInFace(corner)}) {
+      if (!std::ranges::count(scratch_, surface_.corners[far].vertex)) scratch_.push_back(surface_.corners[far].vertex);
+    }
+  }
+  firstFan_.swap(kept_);
+  for (const uint32_t neighbour : scratch_) enqueue(plan.first, neighbour);
+}
+
+SimplifyStop Collapser::run(size_t target) {
+  while (surface_.triangles > target) {
+    const std::optional<QueuedEdge> edge = queue_.pop();
+    if (!edge) {
+      return metErrorLimit_     ? SimplifyStop::ErrorLimit
+             : metLockedBorder_ ? SimplifyStop::LockedBorders
+                                : SimplifyStop::FewestTriangles;
+    }
+    attempt(*edge);
+  }
+  return SimplifyStop::Ratio;
+}
+
+}  // namespace smelt::simplify

@@ -1,0 +1,220 @@
+#include "geometry/simplify/surface.h"
+
+#include <algorithm>
+
+#include "core/first_equal.h"
+#include "geometry/placement.h"
+#include "geometry/simplify/weights.h"
+#include "model/bounds.h"
+
+namespace smelt::simplify {
+namespace {
+
+bool isFinite(const glm::vec3& position) { return std::isfinite(glm::dot(position, position)); }
+
+Bounds boundsOf(const Mesh& mesh) {
+  Bounds bounds;
+  for (const Primitive& primitive : mesh.primitives) {
+    for (const glm::vec3& position : primitive.positions) {
+      if (isFinite(position)) bounds.add(position);
+    }
+  }
+  return bounds;
+}
+
+void addParts(Surface& surface, const Model& model, std::span<const MeshId> kept) {
+  const std::vector<Placement> placements = placementsOf(model);
+  float radius = extentOf(model).diagonal() / 2;
+  if (!std::isnormal(radius)) radius = 1;
+  std::vector<bool> isKept(model.meshes.size());
+  for (const MeshId mesh : kept) isKept[mesh.index] = true;
+  uint32_t faces = 0;
+  for (size_t index = 0; index < model.meshes.size(); ++index) {
+    const Mesh& mesh = model.meshes[index];
+    const Bounds bounds = boundsOf(mesh);
+    Part part{.mesh = MeshId(index), .uses = std::max<size_t>(placements[index].uses, 1)};
+    part.toSurface = placements[index].toWorld / radius;
+    part.centre = bounds.centre();
+    for (int k = 0; k < 3; ++k)
+      part.radius = std::hypot(part.radius, glm::length(part.toSurface[k]) * bounds.size()[k] / 2);
+    for (; part.primitive < mesh.primitives.size() && !isKept[index]; ++part.primitive) {
+      part.firstFace = faces;
+      part.faceCount = mesh.primitives[part.primitive].triangleCount();
+      faces += part.faceCount;
+      surface.sourceTriangles += part.faceCount * part.uses;
+      if (part.faceCount) surface.parts.push_back(part);
+    }
+  }
+  surface.faces.resize(faces);
+  surface.corners.resize(3 * size_t{faces});
+}
+
+// Vertices in one place are joined only if they also move together, or lips would be sewn shut.
+struct Identity {
+  uint32_t mesh;
+  glm::vec3 position;
+  uint64_t motion;
+
+  bool operator==(const Identity&) const = default;
+};
+
+uint64_t mix(uint64_t hash, uint64_t value) { return std::rotl((hash ^ value) * 0x9E3779B97F4A7C15, 29); }
+
+uint64_t hashOf(const glm::vec3& position) {
+  const auto bits = std::bit_cast<std::array<uint32_t, 3>>(position + 0.0f);
+  return mix(mix(mix(0, bits[0]), bits[1]), bits[2]);
+}
+
+uint64_t motionOf(const Primitive& primitive, size_t vertex) {
+  uint64_t hash = 0;
+  for (const InfluenceSet& set : primitive.influences) {
+    for (int k = 0; k < 4; ++k) {
+      const long weight = std::lrint(set.weights[vertex][k] * 64);
+      if (weight) hash += mix(mix(1, set.joints[vertex][k]), weight);
+    }
+  }
+  for (size_t i = 0; i < primitive.targets.size(); ++i) {
+    const std::vector<glm::vec3>& offsets = primitive.targets[i].positions;
+    if (!offsets.empty() && offsets[vertex] != glm::vec3(0)) hash += mix(i, hashOf(offsets[vertex]));
+  }
+  return hash;
+}
+
+void joinVertices(Surface& surface, const Model& model) {
+  std::vector<Identity> identities;
+  for (const Part& part : surface.parts) {
+    const Primitive& primitive = primitiveOf(model, part);
+    for (size_t i = 0; i < primitive.vertexCount(); ++i) {
+      const glm::vec3& position = primitive.positions[i];
+      identities.push_back({part.mesh.index, isFinite(position) ? position : part.centre, motionOf(primitive, i)});
+    }
+  }
+  const std::vector<uint32_t> first = firstEqual(
+      identities.size(),
+      [&](size_t i) { return mix(hashOf(identities[i].position), identities[i].motion + identities[i].mesh); },
+      [&](size_t a, size_t b) { return identities[a] == identities[b]; });
+
+  std::vector<uint32_t> numbers(first.size(), kNoIndex);
+  surface.vertices.reserve(first.size());
+  uint32_t base = 0;
+  for (const Part& part : surface.parts) {
+    const Primitive& primitive = primitiveOf(model, part);
+    for (size_t i = 0; i < primitive.indices.size(); ++i) {
+      const uint32_t identity = first[base + primitive.indices[i]];
+      if (numbers[identity] == kNoIndex) {
+        numbers[identity] = static_cast<uint32_t>(surface.vertices.size());
+        surface.vertices.push_back({part.place(identities[identity].position)});
+      }
+      surface.corners[3 * size_t{part.firstFace} + i].vertex = numbers[identity];
+      surface.firstVertices.push_back(numbers[identity]);
+    }
+    base += primitive.vertexCount();
+  }
+}
+
+void addFace(Surface& surface, uint32_t face, uint32_t partIndex) {
+  Part& part = surface.parts[partIndex];
+  const Corner* corners = &surface.corners[3 * size_t{face}];
+  surface.faces[face].part = partIndex;
+  if (corners[0].vertex == corners[1].vertex || corners[1].vertex == corners[2].vertex ||
+      corners[2].vertex == corners[0].vertex) {
+    surface.faces[face].removed = true;
+    --part.faceCount;
+    return;
+  }
+  surface.triangles += part.uses;
+  const glm::vec3 normal = surface.normalOf(face);
+  const float twiceArea = glm::length(normal);
+  for (uint32_t corner = 3 * face; corner < 3 * face + 3; ++corner) {
+    Vertex& vertex = surface.vertices[surface.corners[corner].vertex];
+    surface.corners[corner].next = std::exchange(vertex.firstCorner, corner);
+    ++vertex.faceCount;
+    vertex.area += twiceArea / 6;
+    if (twiceArea > 0) vertex.error.addPlane(normal / twiceArea, 0, twiceArea / 6);
+  }
+}
+
+// A face's view of one of its edges.
+struct Spoke {
+  uint32_t farVertex;
+  uint32_t near;  // corners
+  uint32_t far;
+
+  auto operator<=>(const Spoke&) const = default;
+};
+
+bool isSeam(const Surface& surface, const Spoke& a, const Spoke& b) {
+  return surface.faces[a.near / 3].part != surface.faces[b.near / 3].part ||
+         std::ranges::any_of(surface.layers, [&](const Layer& layer) {
+           const std::vector<uint32_t>& wedges = layer.wedgeOfCorner;
+           return (layer.role == Layer::Role::Uv || layer.role == Layer::Role::Color) &&
+                  (wedges[a.near] != wedges[b.near] || wedges[a.far] != wedges[b.far]);
+         });
+}
+
+// Face planes let a border, a seam or the rim of a thin sheet slide for nothing. Planes that stand on it do not.
+void holdEdge(Surface& surface, std::span<const Spoke> spokes) {
+  constexpr float kSharpCosine = 0.7f;
+  Vertex& near = surface.vertices[surface.corners[spokes[0].near].vertex];
+  Vertex& far = surface.vertices[spokes[0].farVertex];
+  float strip = spokes.size() == 1 ? kBorderStrip : kSeamStrip;
+  bool rough = true;
+  if (spokes.size() == 2) {
+    const glm::vec3 first = surface.normalOf(spokes[0].near / 3);
+    const glm::vec3 second = surface.normalOf(spokes[1].near / 3);
+    const float lengths = glm::length(first) * glm::length(second);
+    const float cosine = lengths > 0 ? glm::dot(first, second) / lengths : 1;
+    rough = cosine < kSharpCosine;
+    strip = (isSeam(surface, spokes[0], spokes[1]) ? kSeamStrip : 0) + (rough ? kCreaseStrip * (1 - cosine) : 0);
+  }
+  for (Vertex* end : {&near, &far}) {
+    end->onBorder |= spokes.size() == 1;
+    end->rough |= rough;
+    for (size_t i = 0; i < spokes.size() && strip > 0; ++i) {
+      const glm::vec3 normal = surface.normalOf(spokes[i].near / 3);
+      const float length = glm::length(normal);
+      if (length > 0)
+        end->error.addPlane(glm::cross(far.position - near.position, normal / length), 0, strip / (2 * spokes.size()));
+    }
+  }
+}
+
+void addEdges(Surface& surface) {
+  std::vector<Spoke> spokes;
+  surface.edges.reserve(surface.corners.size() / 2);
+  for (uint32_t vertex = 0; vertex < surface.vertices.size(); ++vertex) {
+    spokes.clear();
+    for (uint32_t corner = surface.vertices[vertex].firstCorner; corner != kNoIndex;
+         corner = surface.corners[corner].next) {
+      for (const uint32_t far : {nextInFace(corner), previousInFace(corner)}) {
+        if (surface.corners[far].vertex > vertex) spokes.push_back({surface.corners[far].vertex, corner, far});
+      }
+    }
+    std::ranges::sort(spokes);
+    for (auto begin = spokes.begin(); begin != spokes.end();) {
+      const auto end =
+          std::find_if(begin, spokes.end(), [&](const Spoke& spoke) { return spoke.farVertex != begin->farVertex; });
+      holdEdge(surface, {begin, end});
+      surface.edges.emplace_back(vertex, begin->farVertex);
+      begin = end;
+    }
+  }
+}
+
+}  // namespace
+
+Surface buildSurface(const Model& model, std::span<const MeshId> kept) {
+  Surface surface;
+  addParts(surface, model, kept);
+  joinVertices(surface, model);
+  for (uint32_t part = 0; part < surface.parts.size(); ++part) {
+    const uint32_t first = surface.parts[part].firstFace;
+    for (uint32_t face = first, end = first + surface.parts[part].faceCount; face < end; ++face)
+      addFace(surface, face, part);
+  }
+  addLayers(surface, model);
+  addEdges(surface);
+  return surface;
+}
+
+}  // namespace smelt::simplify

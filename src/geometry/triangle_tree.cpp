@@ -1,0 +1,125 @@
+#include "geometry/triangle_tree.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace smelt {
+namespace {
+
+constexpr size_t kLeafSize = 4;
+
+float lengthSquared(const glm::vec3& vector) { return glm::dot(vector, vector); }
+
+float distanceToSegment(const glm::vec3& fromStart, const glm::vec3& segment) {
+  const float along = glm::dot(fromStart, segment);
+  const float length = lengthSquared(segment);
+  return lengthSquared(fromStart - segment * (along <= 0 ? 0 : along >= length ? 1 : along / length));
+}
+
+struct Item {
+  glm::vec3 centre;
+  uint32_t triangle;
+};
+
+void split(std::span<Item> items) {
+  if (items.size() <= kLeafSize) return;
+  Bounds bounds;
+  for (size_t i = 0; i < items.size(); i += 1 + items.size() / 64) bounds.add(items[i].centre);
+  const glm::vec3 size = bounds.size();
+  const int axis = size.x > size.y && size.x > size.z ? 0 : size.y > size.z ? 1 : 2;
+  const size_t half = items.size() / 2;
+  std::ranges::nth_element(items, items.begin() + half, {},
+                           [axis](const Item& item) { return (&item.centre.x)[axis]; });
+  split(items.first(half));
+  split(items.subspan(half));
+}
+
+}  // namespace
+
+float distanceSquared(const glm::vec3& point, const glm::vec3& a, const glm::vec3& b, const glm::vec3& c) {
+  const glm::vec3 normal = glm::cross(b - a, c - a);
+  const float size = lengthSquared(normal);
+  float nearest = INFINITY;
+  for (const auto& [from, to] : {std::pair{&a, &b}, {&b, &c}, {&c, &a}}) {
+    const glm::vec3 edge = *to - *from;
+    const glm::vec3 offset = point - *from;
+    if (glm::dot(glm::cross(edge, offset), normal) <= 0 || size == 0)
+      nearest = std::min(nearest, distanceToSegment(offset, edge));
+  }
+  const float height = glm::dot(point - a, normal);
+  return nearest < INFINITY ? nearest : height * height / size;
+}
+
+TriangleTree::TriangleTree(std::vector<glm::vec3> positions, std::span<const uint32_t> indices) {
+  std::vector<Item> items;
+  items.reserve(indices.size() / 3);
+  for (uint32_t at = 0; at < indices.size(); at += 3) {
+    const glm::vec3 sum = positions[indices[at]] + positions[indices[at + 1]] + positions[indices[at + 2]];
+    if (std::isfinite(lengthSquared(sum))) items.push_back({sum, at});
+  }
+  split(items);
+  triangles_.reserve(items.size());
+  for (const auto& [centre, at] : items) triangles_.emplace_back(indices[at], indices[at + 1], indices[at + 2]);
+  boxes_.resize(2 * std::bit_ceil(triangles_.size() / kLeafSize + 1));
+  refit(std::move(positions));
+}
+
+void TriangleTree::refit(std::vector<glm::vec3> positions) {
+  positions_ = std::move(positions);
+  fit(1, 0, triangles_.size());
+}
+
+void TriangleTree::fit(size_t node, size_t begin, size_t end) {
+  Bounds box;
+  if (end - begin <= kLeafSize) {
+    for (size_t i = begin; i < end; ++i) {
+      for (int k = 0; k < 3; ++k) box.add(positions_[triangles_[i][k]]);
+    }
+  } else {
+    fit(2 * node, begin, (begin + end) / 2);
+    fit(2 * node + 1, (begin + end) / 2, end);
+    box = boxes_[2 * node];
+    box.add(boxes_[2 * node + 1]);
+  }
+  boxes_[node] = box;
+}
+
+float TriangleTree::distanceTo(const glm::vec3& point, size_t triangle) const {
+  const glm::uvec3& corners = triangles_[triangle];
+  return distanceSquared(point, positions_[corners.x], positions_[corners.y], positions_[corners.z]);
+}
+
+float TriangleTree::nearest(const glm::vec3& point, float enough, uint32_t& hint) const {
+  if (triangles_.empty()) return 0;
+  struct Visit {
+    size_t node, begin, end;
+    float distance;
+  };
+  const auto visitOf = [&](size_t node, size_t begin, size_t end) {
+    return Visit{node, begin, end, lengthSquared(point - glm::clamp(point, boxes_[node].min, boxes_[node].max))};
+  };
+  float best = distanceTo(point, hint);
+  std::array<Visit, 64> stack;
+  size_t depth = 0;
+  stack[depth++] = {1, 0, triangles_.size(), 0};
+  while (depth && best > enough) {
+    const auto [node, begin, end, distance] = stack[--depth];
+    if (distance >= best) continue;
+    if (end - begin > kLeafSize) {
+      const Visit left = visitOf(2 * node, begin, (begin + end) / 2);
+      const Visit right = visitOf(2 * node + 1, (begin + end) / 2, end);
+      stack[depth++] = left.distance < right.distance ? right : left;
+      stack[depth++] = left.distance < right.distance ? left : right;
+      continue;
+    }
+    for (size_t i = begin; i < end && best > enough; ++i) {
+      const float candidate = distanceTo(point, i);
+      if (candidate < best) hint = static_cast<uint32_t>(i);
+      best = std::min(best, candidate);
+    }
+  }
+  return best;
+}
+
+}  // namespace smelt

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/bounds.h"
+
+namespace smelt {
+
+/// The squared distance from `point` to the triangle abc, which may be degenerate.
+float distanceSquared(const glm::vec3& point, const glm::vec3& a, const glm::vec3& b, const glm::vec3& c);
+
+/// A hierarchy of boxes over triangles, for finding the nearest.
+class TriangleTree {
+ public:
+  TriangleTree(std::vector<glm::vec3> positions, std::span<const uint32_t> indices);
+
+  /// Moves the vertices, and keeps the hierarchy.
+  void refit(std::vector<glm::vec3> positions);
+
+  /// The squared distance to the nearest triangle, or to any that is within `enough` (also squared).
+  /// `hint` names a triangle to try first, and receives the one found; start it at 0.
+  float nearest(const glm::vec3& point, float enough, uint32_t& hint) const;
+
+  const std::vector<glm::vec3>& positions() const { return positions_; }
+  /// In the tree's order, in which neighbours are near each other.
+  const std::vector<glm::uvec3>& triangles() const { return triangles_; }
+
+ private:
+  void fit(size_t node, size_t begin, size_t end);
+  float distanceTo(const glm::vec3& point, size_t triangle) const;
+
+  std::vector<glm::vec3> positions_;
+  std::vector<glm::uvec3> triangles_;
+  std::vector<Bounds> boxes_;  // node n has the children 2n and 2n + 1, which halve its triangles
+};
+
+}  // namespace smelt

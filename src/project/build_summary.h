@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "project/asset.h"
+#include "project/project.h"
+
+namespace smelt {
+
+/// The assets' messages, the `mostListed` largest that were baked, sizes by type, and the counts.
+Report summariseBuild(const Project& project, std::span<const Asset> assets, size_t removed, size_t mostListed);
+
+}  // namespace smelt

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/files.h"
+#include "core/json_fwd.h"
+#include "core/report.h"
+
+namespace smelt {
+
+struct Blob {
+  Digest digest;
+  size_t size = 0;
+};
+
+/// What an action gave. It holds no project path and no GUID, so it serves a source wherever that lies.
+struct Record {
+  std::vector<Dependency> dependencies;  // relative to the source's folder
+  std::vector<Blob> blobs;
+  std::shared_ptr<const Json> facts;  // what the importer needs in order to ship the blobs
+  Report report;
+};
+
+/// Two tables in a folder: blobs by their SHA-256, and records by action key. Anything damaged is a miss.
+/// Safe for many threads and processes.
+class Cache {
+ public:
+  /// Builds share the cache; collecting garbage waits to have it alone.
+  explicit Cache(Path folder, FolderLock::Mode mode = FolderLock::Mode::Shared);
+
+  const Path& folder() const { return folder_; }
+
+  Blob store(ByteView bytes) const;
+  /// Removes a blob that turns out to be damaged.
+  std::optional<Bytes> load(const Blob& blob) const;
+  /// Checks the size only.
+  bool has(const Blob& blob) const;
+
+  /// Newest first. One key has several when the same source was baked with other dependencies.
+  std::vector<Record> recordsOf(const Digest& key) const;
+  void addRecord(const Digest& key, const Record& record) const;
+
+  enum class Table { Blobs, Records };
+  Path pathOf(Table table, const Digest& digest) const;
+  /// Every file of a table, stray ones included.
+  std::vector<Path> filesOf(Table table) const;
+  /// The digest or key that a table's file is named for.
+  static std::optional<Digest> digestOf(const Path& file);
+
+ private:
+  Path folder_;
+  FolderLock lock_;
+};
+
+}  // namespace smelt

@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include "core/json.h"
+#include "core/text.h"
+#include "project/guid.h"
+#include "project/importer.h"
+#include "project/manifest.h"
+#include "recipes/load_model.h"
+
+namespace smelt {
+namespace {
+
+constexpr std::string_view kCopyVersion = "copy-1";
+
+struct FileType {
+  std::string_view name;
+  std::string_view suffixes;
+};
+
+// The first match counts.
+constexpr FileType kFileTypes[] = {
+    {"mesh", ".mesh.json "},
+    {"material", ".mat.json "},
+    {"prefab", ".prefab.json "},
+    {"scene", ".scene.json "},
+    {"particle", ".particle.json "},
+    {"animation", ".anim.json "},
+    {"animset", ".animset.json "},
+    {"spriteanim", ".spriteanim.json "},
+    {"rig2d", ".rig2d.json "},
+    {"timeline", ".timeline.json "},
+    {"shader", ".shader.json .glsl .wgsl .vert .frag "},
+    {"json", ".json "},
+    {"audio", ".wav .mp3 .ogg .oga .opus .flac .m4a .aac "},
+    {"video", ".mp4 .webm .ogv .mov "},
+    {"font", ".ttf .otf .woff .woff2 .fnt "},
+    {"environment", ".hdr .exr "},
+    {"texture", ".ktx2 .ktx .dds .basis .avif .svg .png .jpg .jpeg .webp .tga "},
+};
+
+std::string_view typeOf(const Asset& asset) {
+  const Path name(toLower(asset.path));
+  for (const std::string& suffix :
+       {name.stem().extension().native() + name.extension().native(), name.extension().native()}) {
+    for (const FileType& type : kFileTypes) {
+      if (suffix.starts_with('.') && type.suffixes.find(suffix + ' ') != std::string::npos &&
+          (suffix != ".json" || type.name == "json")) {
+        return type.name;
+      }
+    }
+  }
+  return "file";
+}
+
+// The images that a bitmap font or a sprite sheet names.
+Json pagesOf(std::string_view text, const Json& json) {
+  static const RE2 kPage(R"re(\bpage\s[^\n>]*?\bfile="([^"]+)")re", RE2::Latin1);
+  Json pages = Json::array();
+  if (json.is_null()) {
+    re2::StringPiece rest(text.data(), text.size());
+    for (std::string page; RE2::FindAndConsume(&rest, kPage, &page);) pages.push_back(page);
+  }
+  const Json::json_pointer sheetImage("/meta/image");
+  if (json.contains("chars") && json.contains("pages") && json["pages"].is_array()) pages = json["pages"];
+  if (json.contains("frames") && json.contains(sheetImage)) pages.push_back(json[sheetImage]);
+  return pages;
+}
+
+void inspect(const Path& file, Bake& job) {
+  const SharedBytes bytes = job.files.read(file);
+  const std::string extension = extensionOf(file);
+  if (extension != ".json" && extension != ".fnt" && extension != ".xml") return;
+  Json json;
+  // Whether the game can parse its own JSON is not for a copy to judge.
+  if (extension != ".xml") Report().attempt({}, [&] { json = parseJson(asText(*bytes)); });
+  if (json.contains("id") && json["id"].is_string() && isGuid(json["id"].get<std::string>()))
+    job.facts["id"] = json["id"];
+  if (extension == ".xml" && asText(*bytes).find("<font") == std::string::npos) return;
+  for (const Json& page : pagesOf(asText(*bytes), json)) {
+    if (!page.is_string()) continue;
+    const std::string name = page;
+    if (!job.files.exists(file.parent_path() / name)) {
+      throw Error("file.missing", fmt::format("names the image \"{}\", which is missing", name),
+                  "The name must match in letter case too.");
+    }
+    job.facts["pages"].push_back(name);
+  }
+}
+
+void survey(Build& build, Asset& asset) {
+  try {
+    rejectAuthoringFormat(asset.file);
+  } catch (const Error& error) {
+    asset.report.warn(error.code(), error.message().text + "; it does not ship", error.message().advice);
+    asset.consumed = true;
+    return;
+  }
+  const Action action{sha256Of({kCopyVersion, asText(asset.content.digest.bytes), extensionOf(asset.file)}), asset.file,
+                      [&] { return asset.content.size; }, [&](Bake& job) { inspect(asset.file, job); }};
+  asset.surveyed = std::make_unique<Record>(asset.take(build.baker.run(action, &asset.dependencies)));
+  asset.holdsOwnGuid = asset.surveyed->facts->contains("id");
+  if (asset.holdsOwnGuid) asset.guid = asset.surveyed->facts->at("id");
+}
+
+// A page ships as it is, under its own name, so the file that names it needs no change and its texels stay exact.
+void enlist(Build& build, Asset& asset) {
+  if (!asset.surveyed) return;
+  for (const Json& name : asset.surveyed->facts->value("pages", Json::array())) {
+    Asset* page = build.assetOfFile(Path(asset.file).parent_path() / name.get<std::string>());
+    if (page && page->importer == &kTextureImporter) page->importer = &kCopyImporter;
+    if (!page)
+      asset.report.add(
+          Error("file.missing", fmt::format("names the image {}, which is excluded", toText(name))).message());
+  }
+}
+
+void ship(Build&, Asset& asset) {
+  asset.outputs = {{asset.path, asset.content.digest, asset.content.size, [&asset] {
+                      Bytes bytes = readFile(asset.file);
+                      if (sha256(bytes) == asset.content.digest) return bytes;
+                      throw Error("build.source-changed", "changed while it was being built", "Build again.");
+                    }}};
+  asset.entries = {makeEntry(asset.guid, asset.path, typeOf(asset), asset.outputs, Json::object())};
+}
+
+}  // namespace
+
+const Importer kCopyImporter{
+    .type = "copy", .claims = [](std::string_view) { return true; }, .survey = survey, .enlist = enlist, .ship = ship};
+
+}  // namespace smelt

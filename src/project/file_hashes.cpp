@@ -1,0 +1,68 @@
+#include "project/file_hashes.h"
+
+#include "core/error.h"
+#include "project/sealed_file.h"
+
+namespace smelt {
+
+FileHashes::FileHashes(Path table) : table_(std::move(table)) {
+  const Path clock = table_.parent_path() / "clock";
+  writeFile(clock, ByteView());
+  started_ = stampOf(clock).value_or(FileStamp()).modified;
+
+  const Bytes bytes = readSealed(table_).value_or(Bytes());
+  entries_.reserve(bytes.size() / sizeof(Entry));
+  for (ByteReader reader(bytes, "cache"); !reader.atEnd();) {
+    Entry& entry = entries_[readText(reader)];
+    entry.stamp = reader.read<FileStamp>();
+    entry.digest = reader.read<Digest>();
+  }
+}
+
+std::optional<FileContent> FileHashes::contentOf(const std::string& path) {
+  const std::optional<FileStamp> stamp = stampOf(path);
+  if (!stamp) return std::nullopt;
+  {
+    const std::lock_guard lock(mutex_);
+    const auto known = entries_.find(path);
+    if (known != entries_.end() && (known->second.checked || known->second.stamp == *stamp)) {
+      known->second.checked = true;
+      return FileContent{known->second.digest, known->second.stamp.size};
+    }
+  }
+  const Digest digest = sha256(readFile(path));
+  const std::lock_guard lock(mutex_);
+  changed_ = true;
+  entries_[path] = {*stamp, digest, true};
+  return FileContent{digest, stamp->size};
+}
+
+bool FileHashes::holds(const Dependency& dependency) {
+  try {
+    switch (dependency.kind) {
+      case Dependency::Kind::Content:
+        return contentOf(dependency.path).value_or(FileContent()).digest == dependency.digest;
+      case Dependency::Kind::Present: return stampOf(dependency.path).has_value();
+      case Dependency::Kind::Absent: return !stampOf(dependency.path);
+      case Dependency::Kind::Listing: return digestOfListing(listFolder(dependency.path)) == dependency.digest;
+    }
+  } catch (const Error&) {
+    // The bake will meet the same error, and report it for its asset.
+  }
+  return false;
+}
+
+void FileHashes::save() {
+  if (!changed_) return;
+  Bytes bytes;
+  for (const auto& [path, entry] : entries_) {
+    // A file as new as this run could change again within the same tick of the clock, and keep its stamp.
+    if (!entry.checked || entry.stamp.changed >= started_) continue;
+    appendText(bytes, path);
+    appendValue(bytes, entry.stamp);
+    appendValue(bytes, entry.digest);
+  }
+  writeSealed(table_, bytes);
+}
+
+}  // namespace smelt

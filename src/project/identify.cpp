@@ -1,0 +1,53 @@
+#include "project/identify.h"
+
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "core/json.h"
+#include "core/text.h"
+#include "project/guid.h"
+
+namespace smelt {
+
+void loadSettings(const Project& project, Asset& asset) {
+  for (const Rule& rule : project.defaults) {
+    if (matchesAsset(rule.match, asset.name())) asset.settings.layers.push_back(rule.settings.get());
+  }
+  if (!asset.hasSidecar) return;
+  const std::string name = asset.name() + std::string(kSidecarSuffix);
+  Report reading;
+  asset.sidecar =
+      inFile(name, [&] { return readSidecar(readFile(asset.file + std::string(kSidecarSuffix)), reading); });
+  asset.report.addMessages(reading, name);
+  asset.settings.layers.push_back(asset.sidecar.get());
+  asset.guid = asset.sidecar->value("id", "");
+}
+
+void assignGuids(std::span<Asset> assets) {
+  std::unordered_map<std::string, const Asset*> owners;
+  for (Asset& asset : assets) {
+    if (asset.guid.empty() || asset.consumed) continue;
+    const Asset* owner = owners.try_emplace(toLower(asset.guid), &asset).first->second;
+    if (owner == &asset) continue;
+    asset.report.add({Severity::Error,
+                      "project.duplicate-guid",
+                      {},
+                      fmt::format("has the same GUID as {}: {}", owner->name(), asset.guid),
+                      "Remove the \"id\" from the copy, and smelt will derive a new one."});
+  }
+  for (Asset& asset : assets) {
+    for (int salt = 0; asset.guid.empty(); ++salt) {
+      std::string guid = deriveGuid(asset.path, salt ? std::to_string(salt) : "");
+      if (owners.try_emplace(guid, &asset).second) asset.guid = std::move(guid);
+    }
+  }
+}
+
+void createSidecar(Asset& asset) {
+  if (asset.hasSidecar || asset.holdsOwnGuid || asset.consumed) return;
+  createFile(asset.file + std::string(kSidecarSuffix), asBytes(newSidecar(asset.guid)));
+  asset.hasSidecar = true;
+}
+
+}  // namespace smelt

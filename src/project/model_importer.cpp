@@ -1,0 +1,207 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/json.h"
+#include "core/parallel.h"
+#include "formats/gltf/link_images.h"
+#include "project/guid.h"
+#include "project/manifest.h"
+#include "project/model_bake.h"
+#include "project/output_folder.h"
+#include "project/texture_importer.h"
+#include "recipes/load_model.h"
+
+namespace smelt {
+namespace {
+
+bool claims(std::string_view name) { return isModelFile(name); }
+
+void survey(Build& build, Asset& asset) {
+  asset.surveyed =
+      std::make_unique<Record>(asset.take(build.baker.run(modelAction(build, asset), &asset.dependencies)));
+}
+
+Path fileOf(const Asset& model, const ModelImage& image) {
+  return (Path(model.file).parent_path() / image.file).lexically_normal();
+}
+
+void enlist(Build& build, Asset& asset) {
+  // What a model was baked from does not ship, even if the model is too broken to name its buffer.
+  const auto consume = [&](const Path& file) {
+    Asset* part = build.assetOfFile(file);
+    if (part && part->importer == &kCopyImporter) part->consumed = true;
+  };
+  if (extensionOf(asset.file) == ".gltf") consume(Path(asset.file).replace_extension(".bin"));
+  for (const Dependency& dependency : asset.dependencies) {
+    if (dependency.kind == Dependency::Kind::Content) consume(dependency.path);
+  }
+  if (!asset.surveyed) return;
+  for (const ModelImage& image : imagesOf(*asset.surveyed)) {
+    if (image.blob) continue;
+    consume(fileOf(asset, image));
+    Asset* source = build.assetOfFile(fileOf(asset, image));
+    if (source && !source->use) source->use = image.use;
+  }
+}
+
+// An image that cannot be baked now is still there from the last good build, or else fails the model too.
+ShippedTexture lastGoodOf(const Build& build, const Asset& image) {
+  const OldManifest::Shipment old = build.outputFolder.oldManifest().shipmentOf(image.path);
+  const auto file =
+      std::ranges::find_if(old.files, [](const std::string& path) { return !path.ends_with("~astc.ktx2"); });
+  if (file == old.files.end())
+    throw Error("model.texture-failed", "it failed to build", "Mend " + image.name() + " first.");
+  return {parseJson(old.entries[0].text).value("guid", image.guid), image.path, *file};
+}
+
+ShippedTexture shipKtx2(const Build& build, const TextureSource& source) {
+  const std::string path = "/textures/" + source.digest.hex(16) + ".ktx2";
+  ShippedTexture shipped{deriveGuid(path), path, path, {build.outputOf(path, source.blob)}};
+  if (!source.file.empty()) shipped.outputs[0].make = [file = source.file] { return readFile(file); };
+  shipped.entries = {makeEntry(shipped.guid, path, "texture", shipped.outputs, Json::object())};
+  return shipped;
+}
+
+ShippedTexture shipImage(Build& build, const Asset& model, const ModelImage& image) {
+  TextureSource source;
+  const Asset* asset = nullptr;
+  if (image.blob) {
+    source = {image.blob->digest, {}, *image.blob};
+  } else {
+    const Path file = fileOf(model, image);
+    const FileContent content = build.hashes.contentOf(file).value_or(FileContent());
+    source = {content.digest, file, {content.digest, content.size}};
+    asset = build.assetOfFile(file);
+  }
+  if (image.isKtx2) return shipKtx2(build, source);
+  if (!asset || asset->importer != &kTextureImporter) {
+    return shipModelTexture(build, source, embeddedTextureSettingsOf(model, image.use));
+  }
+  if (asset->report.failed()) return lastGoodOf(build, *asset);
+  return shipModelTexture(
+      build, source, textureSettingsOf(*asset, sameKind(asset->use->role, image.use.role) ? asset->use : image.use));
+}
+
+class ModelShipper {
+ public:
+  ModelShipper(Build& build, Asset& asset) : build_(build), asset_(asset), facts_(*asset.surveyed->facts) {}
+
+  void ship() {
+    shipTextures();
+    shipParts();
+    const std::vector<Output> levels = linkLevels();
+    ModelSettings settings = modelSettingsOf(asset_);
+    fields_["model"] = valuesOf(declare(settings));
+    if (facts_.contains("clips")) fields_["rig"]["clips"] = facts_["clips"];
+    asset_.entries.push_back(makeEntry(asset_.guid, asset_.path, "model", levels, std::move(fields_)));
+    std::ranges::copy(levels, std::back_inserter(asset_.outputs));
+  }
+
+ private:
+  void addOnce(Json& list, const std::string& path) {
+    if (std::find(list.begin(), list.end(), path) == list.end()) list.push_back(path);
+  }
+
+  void shipTextures() {
+    const std::vector<ModelImage> images = imagesOf(*asset_.surveyed);
+    std::vector<ShippedTexture> textures(images.size());
+    parallelFor(images.size(), [&](size_t i) {
+      try {
+        textures[i] = shipImage(build_, asset_, images[i]);
+      } catch (const Error& error) {
+        throw Error(error.code(), fmt::format("image \"{}\": {}", images[i].label, error.message().text),
+                    error.message().advice);
+      }
+    });
+    for (size_t i = 0; i < images.size(); ++i) {
+      ShippedTexture& texture = textures[i];
+      asset_.take(std::move(texture.baked));
+      if (!images[i].blob) {
+        const Path file = fileOf(asset_, images[i]);
+        asset_.dependencies.push_back(
+            {Dependency::Kind::Content, file, build_.hashes.contentOf(file).value_or(FileContent()).digest});
+      }
+      uris_[images[i].index] = Path(texture.file).lexically_relative(Path(asset_.path).parent_path());
+      textureGuids_[images[i].index] = texture.guid;
+      addOnce(fields_["uses"], texture.file);
+      if (!texture.entries.empty()) addOnce(fields_["generated"]["textures"], texture.path);
+      std::ranges::move(texture.outputs, std::back_inserter(asset_.outputs));
+      std::ranges::move(texture.entries, std::back_inserter(asset_.entries));
+    }
+  }
+
+  // Each model has a folder of its own under `meshes` and `materials`, since "Cube" and "Material" are in them all.
+  std::string shipPart(const char* folder, const char* type, const std::string& file, Json content) {
+    const Path model(asset_.path);
+    const std::string path = model.parent_path() / folder / model.filename() / file;
+    const std::string guid = content["id"] = deriveGuid(asset_.guid, file);
+    content["version"] = 1;
+    const std::string text = toPrettyText(content);
+    asset_.outputs.push_back({path, sha256(asBytes(text)), text.size(), [text] { return copyOf(asBytes(text)); }});
+    asset_.entries.push_back(makeEntry(guid, path, type, {&asset_.outputs.back(), 1}, Json::object()));
+    fields_["generated"][folder].push_back(path);
+    return guid;
+  }
+
+  void shipParts() {
+    std::vector<std::string> materialGuids;
+    for (const Json& material : facts_["materials"]) {
+      Json content = material["fields"];
+      for (const auto& slot : material["textures"].items()) {
+        const auto guid = textureGuids_.find(slot.value());
+        if (guid != textureGuids_.end()) content[slot.key()] = guid->second;
+      }
+      materialGuids.push_back(
+          shipPart("materials", "material", material["file"].get<std::string>() + ".mat.json", std::move(content)));
+    }
+    for (const Json& mesh : facts_["meshes"]) {
+      Json content{{"model", asset_.guid}, {"mesh", mesh["mesh"]}, {"postprocessor", "none"}};
+      if (mesh.contains("material")) content["material"] = materialGuids[mesh["material"].get<size_t>()];
+      shipPart("meshes", "mesh", mesh["file"].get<std::string>() + ".mesh.json", std::move(content));
+    }
+  }
+
+  std::vector<Output> linkLevels() {
+    std::vector<Output> levels;
+    Json& figures = fields_["modelCache"];
+    for (const Json& level : facts_["levels"]) {
+      const Blob blob = asset_.surveyed->blobs[level["blob"].get<size_t>()];
+      Output output{asset_.path + (levels.empty() ? ".processed.glb" : fmt::format(".lod{}.glb", levels.size())),
+                    sha256Of({asText(blob.digest.bytes), toText(uris_)})};
+      output.make = [&baker = build_.baker, blob, uris = uris_] { return linkImages(baker.load(blob), uris); };
+      const std::optional<size_t> known = build_.outputFolder.sizeIfCurrent(output.path, output.identity);
+      output.size = known ? *known : output.make().size();
+      figures["lodPaths"].push_back(output.path);
+      figures["lodBytes"].push_back(output.size);
+      for (const auto& [list, key] : {std::pair{"triCounts", "triangles"},
+                                      {"lodDistances", "distance"},
+                                      {"lodRatios", "ratio"},
+                                      {"lodErrors", "error"},
+                                      {"lodStops", "stoppedBy"}}) {
+        figures[list].push_back(level[key]);
+      }
+      levels.push_back(std::move(output));
+    }
+    figures["processedPath"] = levels[0].path;
+    return levels;
+  }
+
+  Build& build_;
+  Asset& asset_;
+  const Json& facts_;
+  Json fields_ = Json::object();
+  std::map<size_t, std::string> uris_;  // both by image index
+  std::map<size_t, std::string> textureGuids_;
+};
+
+void ship(Build& build, Asset& asset) {
+  ModelShipper(build, asset).ship();
+  asset.surveyed.reset();
+}
+
+}  // namespace
+
+const Importer kModelImporter{.type = "model", .claims = claims, .survey = survey, .enlist = enlist, .ship = ship};
+
+}  // namespace smelt

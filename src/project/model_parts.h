@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/json_fwd.h"
+#include "model/model.h"
+
+/// The `.mesh.json` and `.mat.json` files of a model, before they have GUIDs.
+namespace smelt {
+
+/// A file name for each material, without its suffix. No two differ only in letter case.
+std::vector<std::string> materialFileNames(const Model& model);
+
+/// `[{file, fields, textures: {key: image index}}]`, with the fields of three.js's standard material.
+Json describeMaterials(const Model& model);
+
+/// `[{file, mesh, material?: index}]`, one for each primitive that is shown, named as three.js loads it.
+Json describeMeshes(const Model& model);
+
+}  // namespace smelt

@@ -1,0 +1,181 @@
+#include "project/output_folder.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include <fmt/core.h>
+
+#include "core/parallel.h"
+
+namespace smelt {
+namespace {
+
+using Shipped = BuildState::Shipped;
+
+// Of equal paths, the first stays.
+void sortByPath(std::vector<Shipped>& files) {
+  std::ranges::stable_sort(files, {}, &Shipped::path);
+  files.erase(std::ranges::unique(files, {}, &Shipped::path).begin(), files.end());
+}
+
+void removeAbandoned(const Path& folder) {
+  for (const FolderEntry& entry : listFolder(folder)) {
+    if (isAbandonedTemporary(entry.name)) removeFile(folder / entry.name);
+    if (entry.isFolder && !entry.isLink) removeAbandoned(folder / entry.name);
+  }
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(const Project& project)
+    : folder_(project.output),
+      lock_(project.output, FolderLock::Mode::Exclusive),
+      stateFile_(BuildState::folderIn(project.cache) / sha256(asBytes(folder_)).hex(16)),
+      state_(BuildState::load(stateFile_)),
+      wasInterrupted_(state_.inputs == Digest()) {
+  // Without a record, as after the cache was deleted or the project moved, the manifest tells what is ours.
+  if (state_.outputFolder.empty()) {
+    for (std::string& path : oldManifest().files()) state_.files.push_back({std::move(path)});
+    sortByPath(state_.files);
+  }
+  state_.outputFolder = folder_;
+}
+
+const Shipped* OutputFolder::find(const std::string& path) const {
+  const auto found = std::ranges::lower_bound(state_.files, path, {}, &Shipped::path);
+  return found != state_.files.end() && found->path == path ? &*found : nullptr;
+}
+
+bool OutputFolder::untouched() const {
+  std::atomic<bool> same = true;
+  parallelFor(state_.files.size(), [&](size_t i) {
+    if (stampOf(folder_ + state_.files[i].path) != state_.files[i].stamp) same = false;
+  });
+  return same;
+}
+
+std::optional<size_t> OutputFolder::sizeIfCurrent(const std::string& path, const Digest& identity) const {
+  const Shipped* shipped = find(path);
+  if (!shipped || shipped->identity != identity || stampOf(folder_ + path) != shipped->stamp) return std::nullopt;
+  return shipped->stamp.size;
+}
+
+const OldManifest& OutputFolder::oldManifest() const {
+  std::call_once(manifestRead_, [&] { oldManifest_.emplace(folder_); });
+  return *oldManifest_;
+}
+
+void OutputFolder::checkPlaces(Asset& asset, std::map<std::string_view, const Output*>& taken) const {
+  for (const Output& output : asset.outputs) {
+    if (taken.try_emplace(output.path, &output).first->second->identity != output.identity) {
+      throw Error("output.clash", fmt::format("would ship as {}, as another asset does", output.path),
+                  "Rename one of them.");
+    }
+    if (!find(output.path) && stampOf(folder_ + output.path) && readFile(folder_ + output.path) != output.make()) {
+      throw Error("output.occupied", fmt::format("would replace {}{}, which smelt did not write", folder_, output.path),
+                  "Move that file away, or rename the asset.");
+    }
+  }
+}
+
+// Records the paths before they are written, so that a build that is killed leaves no file unaccounted for.
+void OutputFolder::announce(std::span<Asset> assets) {
+  std::vector<Shipped> added;
+  for (const Asset& asset : assets) {
+    for (const Output& output : asset.outputs) {
+      if (!asset.report.failed() && !find(output.path)) added.push_back({output.path});
+    }
+  }
+  std::ranges::move(added, std::back_inserter(state_.files));
+  sortByPath(state_.files);
+  state_.inputs = {};
+  state_.save(stateFile_);
+}
+
+Shipped OutputFolder::write(const Output& output) const {
+  if (sizeIfCurrent(output.path, output.identity)) return *find(output.path);
+  const std::string file = folder_ + output.path;
+  const Bytes bytes = output.make();
+  // A file that is right already keeps its date, so that watchers and uploads see no change.
+  const std::optional<FileStamp> before = stampOf(file);
+  if (!before || before->size != bytes.size() || readFile(file) != bytes) writeFile(file, bytes);
+  return {output.path, output.identity, stampOf(file).value_or(FileStamp())};
+}
+
+size_t OutputFolder::removeAllBut(const std::set<std::string_view>& needed) {
+  size_t removed = 0;
+  for (const Shipped& shipped : state_.files) {
+    const Path file = folder_ + shipped.path;
+    if (needed.contains(shipped.path)) continue;
+    removed += stampOf(file) && removeFile(file);
+    for (Path folder = file.parent_path();
+         folder != folder_ && is_directory(symlink_status(folder)) && removeFile(folder);) {
+      folder = folder.parent_path();
+    }
+  }
+  std::erase_if(state_.files, [&](const Shipped& shipped) { return !needed.contains(shipped.path); });
+  return removed;
+}
+
+size_t OutputFolder::publish(std::span<Asset> assets, const std::vector<std::string>& emptyFolders) {
+  if (wasInterrupted_) removeAbandoned(folder_);
+  std::map<std::string_view, const Output*> places;
+  for (Asset& asset : assets) {
+    if (!asset.report.failed()) asset.report.attempt({}, [&] { checkPlaces(asset, places); });
+  }
+  announce(assets);
+
+  // Of the assets that share an output, the first writes it.
+  std::vector<std::vector<Shipped>> written(assets.size());
+  std::map<std::string_view, const Output*> writers;
+  for (const Asset& asset : assets) {
+    for (const Output& output : asset.outputs) {
+      if (!asset.report.failed()) writers.try_emplace(output.path, &output);
+    }
+  }
+  parallelFor(assets.size(), [&](size_t i) {
+    if (assets[i].report.failed()) return;
+    assets[i].report.attempt({}, [&] {
+      for (const Output& output : assets[i].outputs) {
+        if (writers.at(output.path) == &output) written[i].push_back(write(output));
+      }
+    });
+  });
+
+  std::vector<const ManifestEntry*> entries;
+  std::vector<OldManifest::Shipment> lastGood;
+  std::set<std::string_view> needed;
+  for (const Asset& asset : assets) {
+    if (asset.report.failed()) {
+      lastGood.push_back(oldManifest().shipmentOf(asset.path));
+      continue;
+    }
+    for (const ManifestEntry& entry : asset.entries) entries.push_back(&entry);
+    for (const Output& output : asset.outputs) needed.insert(output.path);
+  }
+  for (const OldManifest::Shipment& shipment : lastGood) {
+    for (const ManifestEntry& entry : shipment.entries) entries.push_back(&entry);
+    needed.insert(shipment.files.begin(), shipment.files.end());
+  }
+  const std::string text = writeManifest(std::move(entries), emptyFolders);
+  const Output manifest{"/" + std::string(kManifestName), sha256(asBytes(text)), text.size(),
+                        [&] { return copyOf(asBytes(text)); }};
+  std::vector<Shipped> files{write(manifest)};
+  needed.insert(manifest.path);
+
+  const size_t removed = removeAllBut(needed);
+  for (std::vector<Shipped>& some : written) std::ranges::move(some, std::back_inserter(files));
+  std::ranges::move(state_.files, std::back_inserter(files));
+  sortByPath(files);
+  state_.files = std::move(files);
+  return removed;
+}
+
+void OutputFolder::remember(BuildState state) {
+  state.outputFolder = folder_;
+  state.files = std::move(state_.files);
+  state_ = std::move(state);
+  state_.save(stateFile_);
+}
+
+}  // namespace smelt

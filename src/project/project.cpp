@@ -1,0 +1,153 @@
+#include "project/project.h"
+
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "core/files.h"
+#include "core/json.h"
+#include "core/settings.h"
+#include "core/text.h"
+#include "project/sidecar.h"
+
+namespace smelt {
+namespace {
+
+constexpr int kConfigVersion = 1;
+
+constexpr std::string_view kStarterConfig = R"({
+  "version": 1,
+  "source": "%s",
+  "output": "dist",
+  "exclude": [],
+  "defaults": [
+    { "match": "**", "texture": { "maxSize": 2048 }, "model": { "lodRatios": [1, 0.4, 0.15] } },
+    { "match": "ui/**", "type": "ui" },
+    { "match": "sprites/**", "type": "2d" }
+  ]
+}
+)";
+
+struct Config {
+  std::string source = ".";
+  std::string output = "dist";
+  std::optional<std::string> cache;
+  std::vector<std::string> exclude;
+};
+
+Settings declare(Config& config) {
+  return {{.name = "source", .field = &config.source, .help = "The folder of art"},
+          {.name = "output", .field = &config.output, .help = "The folder that a build fills"},
+          {.name = "cache", .field = &config.cache, .help = "The folder of the cache"},
+          {.name = "exclude", .field = &config.exclude, .help = "Globs of files and folders to leave out"}};
+}
+
+std::string withSlashes(std::string path) {
+  std::ranges::replace(path, '\\', '/');
+  return path;
+}
+
+Path resolve(const Path& path) {
+  std::error_code error;
+  const Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+  if (error) throw Error("file.read", "cannot resolve the path: " + error.message()).in(path);
+  return real.has_filename() ? real : real.parent_path();
+}
+
+std::vector<Rule> readRules(const Json& list, Report& report) {
+  if (!list.is_array())
+    throw Error("settings.invalid", "\"defaults\" must be a list of objects, each with a \"match\"");
+  std::vector<Rule> rules;
+  for (Json rule : list) {
+    if (!rule.is_object() || !rule["match"].is_string()) {
+      throw Error("settings.invalid",
+                  fmt::format("\"defaults\" item {} needs a \"match\" with a glob", rules.size() + 1));
+    }
+    const std::string match = toNfc(withSlashes(rule["match"]));
+    rule.erase("match");
+    checkSharedSettings(rule, report);
+    rules.push_back({match, std::make_shared<const Json>(std::move(rule))});
+  }
+  return rules;
+}
+
+void readConfig(const Bytes& bytes, Config& config, Project& project, Report& report) {
+  const Json json = parseDocument(bytes, kConfigVersion);
+  std::vector<std::string> known{"$schema", "version", "defaults"};
+  for (const Setting& setting : declare(config)) {
+    known.emplace_back(setting.name);
+    if (json.contains(setting.name)) applySetting(setting, json[setting.name], fmt::format("\"{}\"", setting.name));
+  }
+  warnOfUnknownKeys(json, known, "", report);
+  project.defaults = readRules(json.value("defaults", Json::array()), report);
+  for (const std::string& glob : config.exclude) project.exclude.push_back(toNfc(withSlashes(glob)));
+}
+
+// A frozen build may not add a folder to the project, so unless one is there it keeps its cache with the user's.
+Path defaultCache(const Path& root, bool frozen) {
+  const char* shared = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  const Path caches = shared && *shared ? Path(shared)
+                      : home            ? Path(home) / ".cache"
+                                        : std::filesystem::temp_directory_path();
+  const Path outside = caches / "smelt/projects" / sha256(asBytes(root.native())).hex(16);
+  std::error_code error;
+  const bool inside = exists(root / kCacheName, error) || (!frozen && !exists(outside, error));
+  return inside ? root / kCacheName : outside;
+}
+
+}  // namespace
+
+Project openProject(const Path& folder, const ProjectOptions& options, Report& report) {
+  Project project{.root = resolve(folder)};
+  if (!is_directory(project.root)) throw Error("project.missing", "is not a folder").in(folder);
+  Config config;
+  if (stampOf(project.root / kConfigName)) {
+    const Bytes bytes = readFile(project.root / kConfigName);
+    Report reading;
+    inFile(std::string(kConfigName), [&] { readConfig(bytes, config, project, reading); });
+    report.addMessages(reading, std::string(kConfigName));
+    project.identity = sha256(bytes);
+  }
+  project.source = resolve(project.root / withSlashes(config.source));
+  project.output = resolve(options.output ? Path(*options.output) : project.root / withSlashes(config.output));
+  project.cache = resolve(options.cache  ? Path(*options.cache)
+                          : config.cache ? project.root / withSlashes(*config.cache)
+                                         : defaultCache(project.root, options.frozen));
+  if (!isWithin(project.source, project.root) || !is_directory(project.source)) {
+    throw Error("project.source",
+                fmt::format("\"source\" is \"{}\", which is not a folder inside the project", config.source))
+        .in(std::string(kConfigName));
+  }
+  for (const Path& written : {project.output, project.cache}) {
+    if (!isWithin(project.source, written)) continue;
+    throw Error("project.output", "holds the sources, so a build cannot write to it", "Choose a folder of its own.")
+        .in(written);
+  }
+  return project;
+}
+
+bool matchesAsset(std::string_view glob, std::string_view path) {
+  if (glob.ends_with('/')) return matchesAsset(std::string(glob) + "**", path);
+  if (glob.starts_with("./")) glob.remove_prefix(1);
+  if (glob.find('/') == glob.npos) path.remove_prefix(path.rfind('/') + 1);
+  return matchesGlob(foldCase(glob.substr(glob.starts_with('/'))), foldCase(path));
+}
+
+void initProject(const Path& folder, Report& report) {
+  // Art that is already there stays where it is.
+  const bool empty = Files().list(folder).empty();
+  std::string source = empty ? "art" : ".";
+  for (const char* usual : {"assets", "art"}) source = is_directory(folder / usual) ? usual : source;
+  std::string config(kStarterConfig);
+  config.replace(config.find("%s"), 2, source);
+  if (!createFile(folder / kConfigName, asBytes(config))) {
+    throw Error("project.exists", "already exists, and was left as it is").in(folder / kConfigName);
+  }
+  std::filesystem::create_directories(folder / source);
+  report.set("config", (folder / kConfigName).lexically_normal().string());
+  report.set("source", (folder / source).lexically_normal().string());
+  report.note("project.next", "put models and images in the source folder, then run `smelt build`");
+}
+
+}  // namespace smelt

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/hash.h"
+#include "core/json_fwd.h"
+#include "core/os.h"
+#include "core/report.h"
+
+namespace smelt {
+
+constexpr std::string_view kConfigName = "smelt.json";
+constexpr std::string_view kManifestName = "assets.manifest.json";
+constexpr std::string_view kCacheName = ".smelt";
+
+/// Settings for the assets that a glob matches, shaped like a sidecar.
+struct Rule {
+  std::string match;
+  std::shared_ptr<const Json> settings;
+};
+
+/// A project folder and what its smelt.json, if it has one, says. Paths are absolute and free of links.
+struct Project {
+  Path root;  // nothing outside it is read
+  Path source;
+  Path output;
+  Path cache;
+  std::vector<std::string> exclude;
+  std::vector<Rule> defaults;
+  Digest identity;  // of all that the configuration decides about outputs
+};
+
+struct ProjectOptions {
+  std::optional<std::string> output;
+  std::optional<std::string> cache;
+  bool frozen = false;
+};
+
+Project openProject(const Path& folder, const ProjectOptions& options, Report& report);
+
+/// A glob without a slash matches a name in any folder. `path` is relative to the source folder.
+bool matchesAsset(std::string_view glob, std::string_view path);
+
+/// Writes a smelt.json to start from. Never replaces one.
+void initProject(const Path& folder, Report& report);
+
+}  // namespace smelt

@@ -1,0 +1,85 @@
+#include "project/sidecar.h"
+
+#include <fmt/core.h>
+
+#include "core/json.h"
+#include "project/guid.h"
+#include "recipes/model_settings.h"
+#include "recipes/texture_settings.h"
+
+namespace smelt {
+namespace {
+
+constexpr int kSidecarVersion = 2;
+
+const Json* blockOf(const Json& layer, std::string_view block) {
+  if (block.empty()) return &layer;
+  const auto found = layer.find(block);
+  return found == layer.end() || found->is_null() ? nullptr : &*found;
+}
+
+template <class Options>
+void checkBlock(const Json& object, std::string_view block, Report& report) {
+  Options options;
+  if (const Json* values = blockOf(object, block)) applySettings(declare(options), *values, block, report);
+}
+
+}  // namespace
+
+Json parseDocument(ByteView bytes, int newestVersion) {
+  Json json = parseJson(asText(bytes));
+  if (!json.is_object()) throw Error("settings.invalid", "must hold a JSON object");
+  int version = 0;
+  if (json.contains("version")) applySetting({.field = &version, .min = 0}, json["version"], "\"version\"");
+  if (version > newestVersion) {
+    throw Error("settings.newer-version",
+                fmt::format("has version {}, and this smelt reads up to {}", version, newestVersion),
+                "Update smelt. The file was left as it is.");
+  }
+  return json;
+}
+
+void checkSharedSettings(const Json& object, Report& report, std::vector<std::string> alsoKnown) {
+  checkBlock<TextureSettings>(object, "texture", report);
+  checkBlock<ModelSettings>(object, "model", report);
+  TextureType type{};
+  SettingLayers{{&object}}.apply("", declare(type));
+  alsoKnown.insert(alsoKnown.end(), {"type", "texture", "model"});
+  warnOfUnknownKeys(object, alsoKnown, "", report);
+}
+
+std::shared_ptr<const Json> readSidecar(ByteView bytes, Report& report) {
+  Json json = parseDocument(bytes, kSidecarVersion);
+  if (const auto id = json.find("id"); id != json.end() && !(id->is_string() && isGuid(id->get<std::string>()))) {
+    throw Error("settings.invalid", fmt::format("\"id\" is {:.60}, but must be a GUID", toText(*id)),
+                "A GUID is 8-4-4-4-12 hex digits. Without the key, smelt derives one from the path.");
+  }
+  checkSharedSettings(json, report,
+                      {"$schema", "version", "id", "postprocessor", "source", "generated", "rig", "modelCache",
+                       "textureCache", "atlasCache", "spriteMode", "spriteSheet", "sprites", "border"});
+  return std::make_shared<const Json>(std::move(json));
+}
+
+std::string newSidecar(const std::string& guid) {
+  return fmt::format("{{\n  \"version\": {},\n  \"id\": \"{}\"\n}}\n", kSidecarVersion, guid);
+}
+
+void SettingLayers::apply(std::string_view block, const Settings& settings) const {
+  for (const Json* layer : layers) {
+    const Json* values = blockOf(*layer, block);
+    for (size_t i = 0; values && i < settings.size(); ++i) {
+      const std::string_view name = settings[i].name;
+      if (!name.empty() && values->contains(name))
+        applySetting(settings[i], values->at(name), fmt::format("\"{}\"", name));
+    }
+  }
+}
+
+bool SettingLayers::sets(std::string_view block, std::string_view key) const {
+  return std::ranges::any_of(layers, [&](const Json* layer) {
+    const Json* values = blockOf(*layer, block);
+    return values && values->contains(key);
+  });
+}
+
+}  // namespace smelt

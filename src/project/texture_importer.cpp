@@ -1,0 +1,133 @@
+#include "project/texture_importer.h"
+
+#include <algorithm>
+
+#include "core/json.h"
+#include "project/guid.h"
+#include "project/manifest.h"
+#include "recipes/bake_texture.h"
+#include "recipes/texture_role.h"
+
+namespace smelt {
+namespace {
+
+// Without a type, the format implies one.
+TextureType typeOf(const Asset& image) {
+  TextureSettings settings;
+  image.settings.apply("texture", declare(settings));
+  TextureType type = isBlockFormat(settings.format) ? TextureType::Model : TextureType::Sprite;
+  image.settings.apply("", declare(type));
+  return type;
+}
+
+Digest keyOf(const TextureSource& source, TextureSettings settings) {
+  return sha256Of({kTextureBakeVersion, asText(source.digest.bytes), toText(valuesOf(declare(settings)))});
+}
+
+Baked runBake(Build& build, const TextureSource& source, const TextureSettings& settings) {
+  const auto memory = [&] {
+    const Bytes bytes = source.file.empty() ? build.baker.load(source.blob) : readFile(source.file);
+    rejectLfsPointer(bytes);
+    return bytes.size() + textureBakeMemory(probeImage(bytes), settings);
+  };
+  const auto bake = [&](Bake& job) {
+    const SharedBytes bytes = source.file.empty() ? share(build.baker.load(source.blob)) : job.files.read(source.file);
+    BakedTexture texture = bakeTexture(*bytes, settings, job.report);
+    Json& figures = job.facts["textureCache"];
+    figures = {{"width", texture.width},
+               {"height", texture.height},
+               {"srcWidth", texture.srcWidth},
+               {"srcHeight", texture.srcHeight},
+               {"mipLevels", texture.mipLevels}};
+    job.facts["texture"] = valuesOf(declare(texture.settings));
+    for (const TextureVariant& variant : texture.variants) {
+      job.add(variant.bytes);
+      job.facts["suffixes"].push_back(variant.suffix());
+      figures["variants"].push_back(variant.name);
+      figures["variantBytes"][variant.name] = variant.bytes.size();
+    }
+  };
+  return build.baker.run({keyOf(source, settings), source.file, memory, bake});
+}
+
+std::vector<Output> outputsOf(const Build& build, const std::string& path, const Record& record) {
+  std::vector<Output> outputs;
+  for (const Json& suffix : record.facts->at("suffixes")) {
+    outputs.push_back(build.outputOf(path + suffix.get<std::string>(), record.blobs[outputs.size()]));
+  }
+  return outputs;
+}
+
+Json fieldsOf(const Record& record, TextureType type) {
+  Json fields = *record.facts;
+  fields.erase("suffixes");
+  fields["textureType"] = valueOf(declare(type)[0]);
+  return fields;
+}
+
+bool claims(std::string_view name) {
+  static constexpr std::array kExtensions{".png", ".jpg", ".jpeg", ".webp", ".tga",
+                                          ".bmp", ".tif", ".tiff", ".psd",  ".gif"};
+  return std::ranges::any_of(kExtensions, [&](std::string_view extension) { return name.ends_with(extension); });
+}
+
+void ship(Build& build, Asset& asset) {
+  const TextureSource source{asset.content.digest, asset.file};
+  const TextureSettings settings = textureSettingsOf(asset, asset.use);
+  const Record record = asset.take(runBake(build, source, settings));
+  asset.outputs = outputsOf(build, asset.path, record);
+  asset.entries.push_back(makeEntry(asset.guid, asset.path, "texture", asset.outputs, fieldsOf(record, typeOf(asset))));
+
+  const Digest key = keyOf(source, settings);
+  const std::lock_guard lock(build.mutex);
+  std::string& first = build.shippedTextures.try_emplace(key, asset.path).first->second;
+  first = std::min(first, asset.path);
+}
+
+}  // namespace
+
+const Importer kTextureImporter{.type = "texture", .claims = claims, .ship = ship, .shipsFirst = true};
+
+TextureSettings textureSettingsOf(const Asset& image, const std::optional<ImageUse>& use) {
+  const TextureType type = typeOf(image);
+  TextureSettings settings = defaultsFor(image.settings.sets("", "type") ? type : TextureType::Model);
+  if (use) applyUse(*use, settings);
+  image.settings.apply("texture", declare(settings));
+  return withRole(settings, use                          ? use->role
+                            : type == TextureType::Model ? roleFromName(Path(image.path).filename().native())
+                                                         : TextureRole::Auto);
+}
+
+TextureSettings embeddedTextureSettingsOf(const Asset& model, const ImageUse& use) {
+  TextureSettings settings;
+  applyUse(use, settings);
+  model.settings.apply("texture", declare(settings));
+  settings.wrapS = use.wrapS;
+  settings.wrapT = use.wrapT;
+  settings.colorspace = ColorSpace::Auto;
+  settings.flipGreen &= use.role == TextureRole::Normal;
+  settings.role = TextureRole::Auto;
+  return withRole(settings, use.role);
+}
+
+ShippedTexture shipModelTexture(Build& build, const TextureSource& source, const TextureSettings& settings) {
+  const Digest key = keyOf(source, settings);
+  ShippedTexture shipped{.baked = runBake(build, source, settings)};
+  const auto asset = build.shippedTextures.find(key);
+  shipped.path = asset == build.shippedTextures.end() ? "/textures/" + key.hex(16) : asset->second;
+  std::vector<Output> outputs = outputsOf(build, shipped.path, shipped.baked.record);
+  // glTF has no place for native ASTC, so a model takes the UASTC sibling.
+  shipped.file = outputs[settings.format == TextureFormat::Ktx2Astc].path;
+  if (asset != build.shippedTextures.end()) {
+    shipped.guid = build.assetAt(shipped.path)->guid;
+    shipped.baked = {};
+    return shipped;
+  }
+  shipped.guid = deriveGuid(shipped.path);
+  shipped.outputs = std::move(outputs);
+  shipped.entries = {makeEntry(shipped.guid, shipped.path, "texture", shipped.outputs,
+                               fieldsOf(shipped.baked.record, TextureType::Model))};
+  return shipped;
+}
+
+}  // namespace smelt
