@@ -107,8 +107,7 @@ void Collapser::enqueue(uint32_t first, uint32_t second) {
     return;
   }
   findSides(firstFan_, second);
-  queue_.push({first, second, a.version + b.version},
-              EdgeQueue::bucketOf(plan(first, second).cost));
+  queue_.push({first, second, a.version + b.version}, EdgeQueue::bucketOf(plan(first, second).cost));
 }
 
 bool Collapser::emptiesAPart() const {

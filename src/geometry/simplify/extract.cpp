@@ -172,7 +172,8 @@ class PartExtractor {
       const glm::vec3 plane =
           unitOr(glm::cross(result_.positions[corners[1]] - origin, result_.positions[corners[2]] - origin),
                  normals[corners[0]]);
-      if (std::ranges::all_of(corners, [&](uint32_t vertex) { return glm::dot(normals[vertex], plane) > kStillFlatCosine; }))
+      if (std::ranges::all_of(corners,
+                              [&](uint32_t vertex) { return glm::dot(normals[vertex], plane) > kStillFlatCosine; }))
         continue;
       for (uint32_t& vertex : corners) {
         sources.push_back(vertex);
