@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "core/limits.h"
 #include "core/text.h"
-#include "model/prune.h"
 #include "model/remap.h"
 #include "recipes/bake_texture.h"
 #include "render/texture_set.h"
@@ -20,8 +20,6 @@ constexpr int kKtx2MaxSize = 2048;
 struct Use {
   TextureRole role = TextureRole::Auto;
   float alphaCutoff = 0.5f;
-
-  auto operator<=>(const Use&) const = default;
 };
 
 // glTF's slots, and those of its extensions, say in their names what they hold.
@@ -38,31 +36,6 @@ Use useOfSlot(std::string_view slot, const Material& material) {
     if (mentions(color)) return {TextureRole::Opaque};
   }
   return {TextureRole::Data};
-}
-
-// Gives each texture one use, by copying those that have several.
-std::map<TextureId, Use> separateUses(Model& model) {
-  std::map<TextureId, Use> uses;
-  std::map<std::pair<TextureId, Use>, TextureId> copies;
-  const auto claim = [&](uint32_t& index, const Use& use) {
-    if (index == kNoIndex) return;
-    const TextureId texture(index);
-    TextureId& copy = copies[{texture, use}];
-    if (!copy) copy = uses.contains(texture) ? model.textures.add(model.textures[texture]) : texture;
-    uses[copy] = use;
-    index = copy.index;
-  };
-  for (Material& material : model.materials) {
-    forEachSlot(material, [&](std::string_view name, TextureSlot& slot) {
-      claim(slot.texture.index, useOfSlot(name, material));
-    });
-    for (Extension& extension : material.extensions) {
-      for (Link& link : extension.links) {
-        if (link.kind == Kind::Texture) claim(link.index, useOfSlot(link.at, material));
-      }
-    }
-  }
-  return uses;
 }
 
 TextureSettings settingsFor(const Use& use, const Sampler& sampler, const CompressOptions& options) {
@@ -94,6 +67,60 @@ std::optional<ImageFile> bake(const ImageFile& source, TextureSettings settings,
   return ImageFile{Element(source), std::string(mimeTypeOf(probeImage(bytes).format)), share(std::move(bytes))};
 }
 
+class Compressor {
+ public:
+  Compressor(Model& model, const CompressOptions& options, Report& report)
+      : model_(model), options_(options), report_(report) {
+    for (const Texture& texture : model.textures) sources_.push_back(texture.image);
+  }
+
+  /// Points a slot's index at a texture whose image suits that use: its own, unless another use has taken that.
+  void serve(uint32_t& index, const Use& use) {
+    if (index == kNoIndex || !sources_[index] || !model_.images[sources_[index]].bytes) return;
+    const ImageId image = imageFor(sources_[index], settingsFor(use, model_.textures[index].sampler, options_));
+    std::map<ImageId, TextureId>& versions = textures_[index];
+    const auto [version, added] = versions.emplace(image, TextureId(index));
+    if (added && versions.size() > 1) version->second = model_.textures.add(model_.textures[index]);
+    model_.textures[version->second].image = image;
+    index = version->second.index;
+  }
+
+  void removeReplacedImages() {
+    std::set<uint32_t> used;
+    forEachReference(model_, [&](const Reference& reference) {
+      if (reference.target.kind == Kind::Image) used.insert(reference.target.index);
+    });
+    Remap remap(model_);
+    for (const auto& [source, results] : baked_) {
+      if (!used.contains(source.index)) remap.remove(source);
+    }
+    remap.apply(model_, report_);
+  }
+
+ private:
+  // One image at a time: the encoders use every thread, and much memory.
+  ImageId imageFor(ImageId source, const TextureSettings& settings) {
+    for (const auto& [known, result] : baked_[source]) {
+      if (known == settings) return result;
+    }
+    try {
+      std::optional<ImageFile> image = bake(model_.images[source], settings, report_);
+      return baked_[source].emplace_back(settings, image ? model_.images.add(std::move(*image)) : source).second;
+    } catch (const Error& error) {
+      const Message& cause = error.message();
+      throw Error(cause.code, fmt::format("{}: {}", describe(model_, {Kind::Image, source.index}), cause.text),
+                  cause.advice);
+    }
+  }
+
+  Model& model_;
+  const CompressOptions& options_;
+  Report& report_;
+  std::vector<ImageId> sources_;  // by texture, as they were at first
+  std::map<ImageId, std::vector<std::pair<TextureSettings, ImageId>>> baked_;
+  std::map<uint32_t, std::map<ImageId, TextureId>> textures_;
+};
+
 }  // namespace
 
 Settings declare(CompressOptions& options) {
@@ -111,36 +138,18 @@ Settings declare(CompressOptions& options) {
 
 void compressTextures(Model& model, const CompressOptions& options, Report& report) {
   if (!options.wantsKtx2() && !options.maxSize) return;
-  std::multimap<ImageId, std::pair<TextureSettings, ImageId>> baked;
-  // One image at a time: the encoders use every thread, and their memory is large.
-  for (const auto& [id, use] : separateUses(model)) {
-    const ImageId source = model.textures[id].image;
-    if (!source || !model.images[source].bytes) continue;
-    const TextureSettings settings = settingsFor(use, model.textures[id].sampler, options);
-    const auto [first, last] = baked.equal_range(source);
-    auto entry = std::find_if(first, last, [&](const auto& known) { return known.second.first == settings; });
-    if (entry == last) {
-      std::optional<ImageFile> image;
-      try {
-        image = bake(model.images[source], settings, report);
-      } catch (const Error& error) {
-        const Message& cause = error.message();
-        throw Error(cause.code, fmt::format("{}: {}", describe(model, {Kind::Image, source.index}), cause.text),
-                    cause.advice);
+  Compressor compressor(model, options, report);
+  for (Material& material : model.materials) {
+    forEachSlot(material, [&](std::string_view name, TextureSlot& slot) {
+      compressor.serve(slot.texture.index, useOfSlot(name, material));
+    });
+    for (Extension& extension : material.extensions) {
+      for (Link& link : extension.links) {
+        if (link.kind == Kind::Texture) compressor.serve(link.index, useOfSlot(link.at, material));
       }
-      entry = baked.emplace(source, std::pair(settings, image ? model.images.add(std::move(*image)) : source));
-    }
-    model.textures[id].image = entry->second.second;
-  }
-
-  Remap remap(model);
-  for (const Entry& unused : findUnused(model)) {
-    if (unused.kind == Kind::Image && baked.contains(ImageId(unused.index))) {
-      const bool inTexture = std::ranges::count(model.textures, ImageId(unused.index), &Texture::image) > 0;
-      if (!inTexture) remap.remove(unused);
     }
   }
-  remap.apply(model, report);
+  compressor.removeReplacedImages();
 }
 
 }  // namespace smelt

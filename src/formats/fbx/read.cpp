@@ -1,15 +1,42 @@
 #include "formats/fbx/read.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "formats/fbx/cameras_lights.h"
 #include "formats/fbx/clips.h"
 #include "formats/fbx/meshes.h"
 #include "formats/fbx/read_takes.h"
 #include "formats/fbx/skipped.h"
 #include "formats/fbx/user_properties.h"
+#include "model/hierarchy.h"
 #include "model/key_reduction.h"
 #include "model/validate.h"
 
 namespace smelt {
+namespace {
+
+// The file's doubles can be too large for a float, and JSON has no way to write what that gives.
+void checkFinite(const Model& model) {
+  const auto check = [&](NodeId node, const float* values, size_t count) {
+    if (std::all_of(values, values + count, [](float value) { return std::isfinite(value); })) return;
+    throw Error("fbx.not-finite",
+                "node \"" + model.nodes[node].name + "\" has a transform or a weight that is not finite");
+  };
+  for (size_t i = 0; i < model.nodes.size(); ++i) {
+    const Node& node = model.nodes[i];
+    check(NodeId(i), &toMatrix(node.local)[0].x, 16);
+    if (node.mesh) check(NodeId(i), model.meshes[node.mesh].weights.data(), model.meshes[node.mesh].weights.size());
+  }
+  for (const Skin& skin : model.skins) {
+    for (size_t j = 0; j < skin.joints.size(); ++j) check(skin.joints[j], &skin.inverseBinds[j][0].x, 16);
+  }
+  for (const Clip& clip : model.clips) {
+    for (const Track& track : clip.tracks) check(track.node, track.values.data(), track.values.size());
+  }
+}
+
+}  // namespace
 
 Model readFbx(ByteView bytes, const Path& path, Files& files, const FbxOptions& options, Report& report) {
   using namespace fbx;
@@ -30,6 +57,7 @@ Model readFbx(ByteView bytes, const Path& path, Files& files, const FbxOptions& 
   if (!options.clipsOnly) reportSkipped(document, report);
 
   validate(model);
+  checkFinite(model);
   reduceKeys(model);
   return model;
 }

@@ -1,0 +1,104 @@
+#include <cmath>
+#include <random>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "formats/obj/read.h"
+#include "support/rigs.h"
+#include "support/workspace.h"
+
+namespace smelt::test {
+namespace {
+
+const std::string kPoints = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+
+struct Obj : testing::Test {
+  Model read(const std::string& text) {
+    Files files;
+    return readObj(asBytes(text), folder / "crate.obj", files, report);
+  }
+  std::string codeOf(const std::string& text) {
+    return errorOf([&] { read(text); }).code;
+  }
+
+  TempFolder folder;
+  Report report;
+};
+
+TEST_F(Obj, ObjectsBecomeNodesAndMaterialsPrimitives) {
+  folder.write("crate.mtl", "newmtl red\nKd 1 0 0\nd 0.5\nnewmtl steel\nKd 1 1 1\nPm 1\nPr 0.25\n");
+  const Model model = read(
+      "mtllib crate.mtl\n" + kPoints +
+      "vt 0.25 0\nvn 0 1 0\no lid\nusemtl red\nf 1/1/1 2/1/1 3/1/1\nusemtl steel\nf 1 3 4\no base\nf -4 -3 -2 -1\n");
+  const Mesh& lid = model.meshes[model.nodes[nodeNamed(model, "lid")].mesh];
+  ASSERT_EQ(lid.primitives.size(), 2);
+  EXPECT_EQ(lid.primitives[0].uvs[0][0], glm::vec2(0.25, 1));
+  EXPECT_EQ(lid.primitives[0].normals[0], glm::vec3(0, 1, 0));
+  EXPECT_EQ(lid.primitives[1].normals[0], glm::vec3(0, 0, 1));
+  const Material& red = model.materials[lid.primitives[0].material];
+  EXPECT_EQ(red.baseColor, glm::vec4(1, 0, 0, 0.5));
+  EXPECT_EQ(red.alphaMode, AlphaMode::Blend);
+  const Primitive& base = model.meshes[model.nodes[nodeNamed(model, "base")].mesh].primitives.at(0);
+  EXPECT_EQ(base.triangleCount(), 2);
+  EXPECT_EQ(model.materials[base.material].roughness, 0.25f);
+  EXPECT_EQ(model.materials.size(), 2);
+}
+
+TEST_F(Obj, IsReadAsUsersSaveIt) {
+  folder.write("Old Crate.MTL", "\xEF\xBB\xBFnewmtl dark wood\r\nmap_Kd C:\\art\\dark wood.tga\r\n");
+  folder.write("Textures/Dark Wood.png", pngRow({0x804000FF}));
+  const Model model = read("\xEF\xBB\xBFmtllib old crate.mtl\r\n" + kPoints +
+                           "o 箱 1\r\nusemtl dark wood\r\nf 1 2 \\\r\n 3 4 # the lid\r\n");
+  EXPECT_EQ(model.nodes.at(0).name, "箱 1");
+  EXPECT_EQ(triangleCount(model.meshes[0]), 2);
+  EXPECT_TRUE(model.materials.at(0).baseColorMap.texture);
+  EXPECT_THAT(report.messages(), testing::IsEmpty());
+}
+
+TEST_F(Obj, AFaceMayHaveHundredsOfCorners) {
+  std::string points;
+  std::string face = "f";
+  for (int i = 0; i < 300; ++i) {
+    points += fmt::format("v {} {} 0 1 0 0\n", std::cos(i / 48.0), std::sin(i / 48.0));
+    face += fmt::format(" {}", i + 1);
+  }
+  const Primitive disc = read(points + face + "\nf 1 2 3\n").meshes.at(0).primitives.at(0);
+  EXPECT_EQ(disc.triangleCount(), 299);
+  EXPECT_EQ(disc.colors.at(0).values[0], glm::vec4(1, 0, 0, 1));
+}
+
+TEST_F(Obj, SmoothingGroupsDecideMissingNormals) {
+  const std::string fold = kPoints + "v 1 0 -1\nv 1 1 -1\ns 1\nf 1 2 3 4\n";
+  EXPECT_EQ(read(fold + "f 2 5 6 3\n").meshes[0].primitives[0].vertexCount(), 6);
+  EXPECT_EQ(read(fold + "s 3\nf 2 5 6 3\n").meshes[0].primitives[0].vertexCount(), 8);
+}
+
+TEST_F(Obj, WhatIsMissingOrSkippedIsReported) {
+  read("mtllib gone.mtl\nusemtl oak\n" + kPoints + "f 1 2 3\nl 1 2\n");
+  for (const char* code : {"obj.missing-library", "obj.missing-material", "obj.skipped"})
+    EXPECT_TRUE(report.has(code)) << code;
+}
+
+TEST_F(Obj, BadInputIsANamedError) {
+  EXPECT_EQ(codeOf(kPoints + "f 1 2 5\n"), "obj.index");
+  EXPECT_EQ(codeOf(kPoints + "f 1/9 2/9 3/9\n"), "obj.index");
+  EXPECT_EQ(codeOf(kPoints + "f 0 1 2\n"), "obj.syntax");
+  EXPECT_EQ(codeOf(kPoints), "obj.no-faces");
+  EXPECT_EQ(codeOf(std::string("\xFF\xFEv\0 \0", 6)), "obj.not-text");
+}
+
+TEST_F(Obj, DamagedTextGivesAModelOrAnError) {
+  std::mt19937 random(4);
+  const std::string clean = kPoints + "vt 0 0\nvn 0 0 1\ng a\ns 1\nf 1/1/1 2/1/1 3/1/1\no b\nusemtl m\nf -1 -2 -3 -4\n";
+  size_t refused = 0;
+  for (int round = 0; round < 2000; ++round) {
+    std::string text = clean;
+    for (int hit = 0; hit < 2; ++hit) text[random() % text.size()] = "019-/ \n\\fvg#"[random() % 12];
+    refused += !codeOf(text).empty();
+  }
+  EXPECT_GT(refused, 100);
+}
+
+}  // namespace
+}  // namespace smelt::test
