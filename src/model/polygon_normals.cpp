@@ -1,10 +1,10 @@
 #include "model/polygon_normals.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include <glm/geometric.hpp>
 
+#include "core/first_equal.h"
 #include "model/triangulate.h"
 
 namespace smelt {
@@ -52,11 +52,6 @@ std::vector<HalfEdge> halfEdges(const PolygonMesh& mesh) {
   return edges;
 }
 
-uint32_t leaderOf(std::vector<uint32_t>& leaders, uint32_t corner) {
-  while (leaders[corner] != corner) corner = leaders[corner] = leaders[leaders[corner]];
-  return corner;
-}
-
 }  // namespace
 
 PolygonAttribute<glm::vec3> computeNormals(const PolygonMesh& mesh, const Smoothing& smoothing) {
@@ -68,21 +63,15 @@ PolygonAttribute<glm::vec3> computeNormals(const PolygonMesh& mesh, const Smooth
     return shared != 0 && (smoothing.groupsAreMasks || smoothing.groups[a.polygon] == smoothing.groups[b.polygon]);
   };
 
-  // Corners that share a normal end up with the same leader.
-  std::vector<uint32_t> leaders(mesh.corners.size());
-  std::iota(leaders.begin(), leaders.end(), 0);
-  const auto join = [&](uint32_t a, uint32_t b) {
-    const uint32_t leader = leaderOf(leaders, a);
-    leaders[leaderOf(leaders, b)] = leader;
-  };
+  DisjointSets fans(mesh.corners.size());  // of corners that share a normal
   const std::vector<HalfEdge> edges = halfEdges(mesh);
   for (size_t i = 1; i < edges.size(); ++i) {
     if (edges[i - 1].points != edges[i].points || !isSoft(edges[i - 1], edges[i])) continue;
-    join(edges[i - 1].atLower, edges[i].atLower);
-    join(edges[i - 1].atHigher, edges[i].atHigher);
+    fans.join(edges[i - 1].atLower, edges[i].atLower);
+    fans.join(edges[i - 1].atHigher, edges[i].atHigher);
   }
 
-  PolygonAttribute<glm::vec3> normals{.values = std::vector<glm::vec3>(leaders.size(), glm::vec3(0))};
+  PolygonAttribute<glm::vec3> normals{.values = std::vector<glm::vec3>(mesh.corners.size(), glm::vec3(0))};
   for (size_t polygon = 0; polygon < faces.size(); ++polygon) {
     const uint32_t first = mesh.starts[polygon];
     const uint32_t count = mesh.starts[polygon + 1] - first;
@@ -91,14 +80,13 @@ PolygonAttribute<glm::vec3> computeNormals(const PolygonMesh& mesh, const Smooth
       const glm::dvec3 ahead = point(1) - point(0);
       const glm::dvec3 behind = point(count - 1) - point(0);
       const double angle = std::atan2(glm::length(glm::cross(ahead, behind)), glm::dot(ahead, behind));
-      const uint32_t leader = leaders[first + k] = leaderOf(leaders, first + k);
-      normals.values[leader] += faces[polygon] * static_cast<float>(angle);
+      normals.indices.push_back(fans.find(first + k));
+      normals.values[normals.indices.back()] += faces[polygon] * static_cast<float>(angle);
     }
   }
   for (glm::vec3& normal : normals.values) {
     if (normal != glm::vec3(0)) normal = glm::normalize(normal);
   }
-  normals.indices = std::move(leaders);
   return normals;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 #include <fmt/core.h>
 #include <glm/gtc/quaternion.hpp>
@@ -87,8 +86,18 @@ void checkWeights(const Model& model, Report& report) {
   }
 }
 
-// Many rigs hang the hips under a root that never moves; then it is the hips that tell.
-NodeId firstMoving(const Model& model, const Clip& clip, NodeId root) {
+std::vector<size_t> subtreeSizes(const Model& model) {
+  std::vector<size_t> sizes(model.nodes.size(), 1);
+  const std::vector<NodeId> order = parentsFirst(model);
+  for (auto id = order.rbegin(); id != order.rend(); ++id) {
+    for (const NodeId child : model.nodes[*id].children) sizes[id->index] += sizes[child.index];
+  }
+  return sizes;
+}
+
+// Many rigs hang the hips under a root that never moves; then it is the hips that tell. They carry most of the
+// skeleton, which an IK target beside them does not.
+NodeId firstMoving(const Model& model, const Clip& clip, NodeId root, std::span<const size_t> sizes) {
   std::vector<bool> moves(model.nodes.size());
   for (const Track& track : clip.tracks) {
     const auto second = track.values.begin() + static_cast<ptrdiff_t>(widthOf(track));
@@ -96,9 +105,10 @@ NodeId firstMoving(const Model& model, const Clip& clip, NodeId root) {
     if (track.node && !std::equal(second, track.values.end(), track.values.begin(), near))
       moves[track.node.index] = true;
   }
-  for (std::deque<NodeId> queue{root}; !queue.empty(); queue.pop_front()) {
-    if (moves[queue.front().index]) return queue.front();
-    std::ranges::copy(model.nodes[queue.front()].children, std::back_inserter(queue));
+  for (NodeId bone = root; 2 * sizes[bone.index] >= sizes[root.index];) {
+    if (moves[bone.index]) return bone;
+    if (model.nodes[bone].children.empty()) break;
+    bone = std::ranges::max(model.nodes[bone].children, {}, [&](NodeId child) { return sizes[child.index]; });
   }
   return root;
 }
@@ -133,13 +143,16 @@ FigureList inspectRootMotion(const Model& model, Report& report) {
   for (const Skin& skin : model.skins) bones.insert(bones.end(), skin.joints.begin(), skin.joints.end());
   if (bones.empty()) bones = model.meshes.empty() ? bonesOf(model) : movedNodes(model);
   const std::vector<NodeId> roots = treeOf(model, bones).roots;
+  if (roots.empty()) return {};
+  const std::vector<size_t> sizes = subtreeSizes(model);
+  const NodeId largest = std::ranges::max(roots, {}, [&](NodeId root) { return sizes[root.index]; });
   const std::vector<glm::mat4> rest = restMatrices(model);
   FigureList rows;
   for (const Clip& clip : model.clips) {
     const std::vector<glm::mat4> first = worldMatrices(model, poseAt(model, clip, 0));
     const std::vector<glm::mat4> last = worldMatrices(model, poseAt(model, clip, durationOf(clip)));
     for (const NodeId root : roots) {
-      const uint32_t bone = firstMoving(model, clip, root).index;
+      const uint32_t bone = firstMoving(model, clip, root, sizes).index;
       const glm::quat atRest = toTransform(rest[bone]).rotation;
       const glm::quat atStart = toTransform(first[bone]).rotation;
       rows.emplace_back(Figures{{"clip", clip.name},
@@ -149,7 +162,7 @@ FigureList inspectRootMotion(const Model& model, Report& report) {
                                 {"startDegrees", rounded(glm::degrees(angleBetween(atRest, atStart)), 0.1)}});
       const float tilt =
           glm::degrees(std::acos(std::clamp((atStart * glm::conjugate(atRest) * glm::vec3(0, 1, 0)).y, -1.0f, 1.0f)));
-      if (tilt < kSuspectTiltDegrees || model.skins.empty() || root != roots[0]) continue;
+      if (tilt < kSuspectTiltDegrees || model.skins.empty() || root != largest) continue;
       report.warn(
           "probe.root-turned",
           fmt::format("clip \"{}\" starts with \"{}\" tipped over by {:.0f}°", clip.name, model.nodes[bone].name, tilt),

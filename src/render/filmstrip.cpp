@@ -1,6 +1,7 @@
 #include "render/filmstrip.h"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -26,13 +27,17 @@ std::vector<Viewpoint> viewpointsFor(const Strip& strip, View view) {
     const Bounds bounds = boundsInView(model, strip[i].pose, toView);
     around[i] = {bounds.min - toView * feet[i], bounds.max - toView * feet[i]};
   });
-  Bounds all;
-  for (const Bounds& bounds : around) all.add(bounds);
-  // The ground comes into the picture, unless the model is so far from it that it would shrink to a dot.
-  if (glm::length(all.centre()) < 3 * all.diagonal()) all.add(glm::vec3(0));
+  std::map<const Renderer*, Bounds> byModel;
+  for (size_t i = 0; i < strip.size(); ++i) byModel[strip[i].renderer].add(around[i]);
 
-  std::vector<Viewpoint> viewpoints(strip.size(), viewpointFor(all, toView));
-  for (size_t i = 0; i < strip.size(); ++i) viewpoints[i].target += feet[i];
+  std::vector<Viewpoint> viewpoints;
+  for (size_t i = 0; i < strip.size(); ++i) {
+    Bounds all = byModel[strip[i].renderer];
+    // The ground comes into the picture, unless the model is so far from it that it would shrink to a dot.
+    if (glm::length(all.centre()) < 3 * all.diagonal()) all.add(glm::vec3(0));
+    viewpoints.push_back(viewpointFor(all, toView));
+    viewpoints.back().target += feet[i];
+  }
   return viewpoints;
 }
 

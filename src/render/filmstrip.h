@@ -22,8 +22,8 @@ Strip framesOf(const Renderer& renderer, const Clip& clip, int count);
 /// Throws unless a sheet of that many frames stays within the limits for images.
 void checkSheetSize(size_t columns, size_t rows, int pixels);
 
-/// One row for each strip, with a label over each frame. The frames of a row share one scale and one ground
-/// level, and the camera follows the model sideways.
+/// One row for each strip, with a label over each frame. In a row, the frames of one model share a scale and a
+/// ground level, and the camera follows the model sideways.
 Image drawFilmstrips(std::span<const Strip> strips, View view, const DrawOptions& options);
 
 }  // namespace smelt

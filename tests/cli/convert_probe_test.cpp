@@ -198,6 +198,20 @@ TEST_F(Probe, ReportsSkeletonSizeClipsAndRootTravel) {
   EXPECT_EQ(run({"probe", textured()})["textures"][0]["width"], 62);
 }
 
+TEST_F(Probe, UnderAStillRootTheHipsTellAndNotAnIkTarget) {
+  Model model = twoBoneRig();
+  const NodeId target = hang(model, "Foot.IK", NodeId(0));
+  std::ranges::reverse(model.nodes[0].children);
+  model.skins[0].joints.push_back(NodeId(0));
+  model.skins[0].inverseBinds.emplace_back(1);
+  const glm::quat tipped = turn(120, {1, 0, 0});
+  model.clips.add(
+      {{"run"}, {turnTrack(target, tipped, -turn(0, {1, 0, 0})), moveTrack(NodeId(1), {0, 1, 0}, {0, 1, 2})}});
+  const Json report = run({"probe", save(model, "runner.glb")});
+  EXPECT_EQ(report["rootMotion"][0]["root"], "Hips");
+  EXPECT_EQ(report["messages"], Json::array());
+}
+
 TEST_F(Probe, FlagsATurnedRootATwinNameAndABadSkin) {
   EXPECT_EQ(codeOf({"probe", rig("hero.glb", "walk", turn(-90, {1, 0, 0}))}, 0), "probe.root-turned");
   Model model = twoBoneRig();

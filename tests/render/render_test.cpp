@@ -107,6 +107,15 @@ TEST_F(Render, AFilmstripHasALabelledCellForEachFrameAndFollowsTheModel) {
   EXPECT_GT(inked, 40);
 }
 
+TEST_F(Render, AReferenceFrameInAnotherUnitDoesNotShrinkTheRest) {
+  square({1, 0, 0, 1});
+  Model giant = model;
+  giant.nodes[0].local.scale = glm::vec3(100);
+  const Renderer renderers[] = {{giant, report}, {model, report}};
+  const Strip strip{{&renderers[0], restPose(giant)}, {&renderers[1], restPose(model)}};
+  EXPECT_EQ(pixelAt(drawFilmstrips({&strip, 1}, View::Front, {.pixels = 64}), 66 + 10, 26), kRed);
+}
+
 TEST(Canvas, TrianglesThatShareEdgesCoverEachSampleOnce) {
   std::mt19937 random(8);
   for (int round = 0; round < 100; ++round) {
