@@ -37,7 +37,8 @@ Pieces piecesOf(const std::vector<AtlasSprite>& sprites, bool shareIdentical) {
   std::map<std::pair<int, std::string_view>, size_t> known;
   for (const AtlasSprite& sprite : sprites) {
     size_t index = pieces.images.size();
-    if (shareIdentical) index = known.try_emplace({sprite.pixels.width, asText(sprite.pixels.pixels)}, index).first->second;
+    if (shareIdentical)
+      index = known.try_emplace({sprite.pixels.width, asText(sprite.pixels.pixels)}, index).first->second;
     if (index == pieces.images.size()) pieces.images.push_back(&sprite.pixels);
     pieces.ofSprite.push_back(index);
   }
@@ -64,7 +65,8 @@ Image drawPage(int page, const Pieces& pieces, const AtlasLayout& layout, int ex
   return image;
 }
 
-void reportOverflow(const std::vector<AtlasSprite>& sprites, const Atlas& atlas, const LayoutOptions& options, Report& report) {
+void reportOverflow(const std::vector<AtlasSprite>& sprites, const Atlas& atlas, const LayoutOptions& options,
+                    Report& report) {
   std::vector<std::string> leftOver;
   for (size_t i = 0; i < sprites.size(); ++i) {
     const Image& pixels = sprites[i].pixels;
@@ -74,8 +76,9 @@ void reportOverflow(const std::vector<AtlasSprite>& sprites, const Atlas& atlas,
       continue;
     }
     report.warn("atlas.sprite-too-large",
-                fmt::format("{} is left out: it is {} x {}, and a page of {} holds {} a side inside its gutter", sprites[i].label,
-                            pixels.width, pixels.height, options.pageSize, std::max(largestSpriteSide(options), 0)),
+                fmt::format("{} is left out: it is {} x {}, and a page of {} holds {} a side inside its gutter",
+                            sprites[i].label, pixels.width, pixels.height, options.pageSize,
+                            std::max(largestSpriteSide(options), 0)),
                 "Raise pageSize, or scale the sprite down.");
   }
   if (leftOver.empty()) return;
@@ -88,10 +91,25 @@ void reportOverflow(const std::vector<AtlasSprite>& sprites, const Atlas& atlas,
 
 Settings declare(AtlasSettings& settings) {
   return {
-      {.name = "pageSize", .field = &settings.layout.pageSize, .help = "The most pixels on either side of a page", .min = 4, .max = 16384},
-      {.name = "padding", .field = &settings.layout.padding, .help = "Empty pixels between two sprites' gutters", .min = 0, .max = 256},
-      {.name = "extrude", .field = &settings.layout.extrude, .help = "Pixels by which each sprite's edge is repeated", .min = 0, .max = 256},
-      {.name = "maxPages", .field = &settings.layout.maxPages, .help = "Leave out, and report, what needs more pages", .min = 1},
+      {.name = "pageSize",
+       .field = &settings.layout.pageSize,
+       .help = "The most pixels on either side of a page",
+       .min = 4,
+       .max = 16384},
+      {.name = "padding",
+       .field = &settings.layout.padding,
+       .help = "Empty pixels between two sprites' gutters",
+       .min = 0,
+       .max = 256},
+      {.name = "extrude",
+       .field = &settings.layout.extrude,
+       .help = "Pixels by which each sprite's edge is repeated",
+       .min = 0,
+       .max = 256},
+      {.name = "maxPages",
+       .field = &settings.layout.maxPages,
+       .help = "Leave out, and report, what needs more pages",
+       .min = 1},
       {.name = "trim", .field = &settings.trim, .help = "Cut transparent margins off"},
       {.name = "rotate", .field = &settings.layout.rotate, .help = "Let sprites lie on their side"},
       {.name = "shareIdentical", .field = &settings.shareIdentical, .help = "Store sprites with the same pixels once"},
@@ -100,11 +118,13 @@ Settings declare(AtlasSettings& settings) {
 
 TextureSettings atlasPageDefaults() { return defaultsFor(TextureType::Interface); }
 
-Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settings, const TextureSettings& pages, Report& report) {
+Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settings, const TextureSettings& pages,
+                   Report& report) {
   std::vector<PixelRect> kept(sprites.size());
   parallelFor(sprites.size(), [&](size_t i) {
     AtlasSprite& sprite = sprites[i];
-    kept[i] = settings.trim && sprite.trimmable ? trim(sprite) : PixelRect{0, 0, sprite.pixels.width, sprite.pixels.height};
+    kept[i] =
+        settings.trim && sprite.trimmable ? trim(sprite) : PixelRect{0, 0, sprite.pixels.width, sprite.pixels.height};
     if (bleeds(pages)) bleedColor(sprite.pixels, Wrap::Clamp, Wrap::Clamp);
   });
   const Pieces pieces = piecesOf(sprites, settings.shareIdentical);

@@ -41,7 +41,8 @@ struct Atlas {
 };
 
 /// Packs sprites onto pages, and warns of each that does not fit. Sprites of one size are placed in the order given.
-Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settings, const TextureSettings& pages, Report& report);
+Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settings, const TextureSettings& pages,
+                   Report& report);
 
 /// The settings to bake a composed page with: `pages`, less whatever would move or change its pixels.
 TextureSettings settingsForComposedPage(TextureSettings pages, const AtlasSettings& settings);

@@ -16,8 +16,9 @@ std::vector<TextureSettings> ladderFor(TextureSettings settings) {
   };
   switch (settings.format) {
     case TextureFormat::Ktx2Uastc:
-      // Quarters of an octave, as numbers that print exactly.
-      for (double octave = kMostRdoLambda / 2; octave >= 1.0 / 32; octave /= 2) {
+      // Quarters of an octave, as numbers that print exactly. To meet a size, fewer pixels look better than more
+      // lambda.
+      for (double octave = settings.minPsnr ? kMostRdoLambda / 2 : 4; octave >= 1.0 / 32; octave /= 2) {
         for (const double part : {2.0, 1.75, 1.5, 1.25}) {
           settings.uastcRdoLambda = octave * part;
           ladder.push_back(settings);

@@ -35,7 +35,9 @@ constexpr std::array<Strategy, 4> kStrategies{{{Order::Area, MaxRects::Rule::Sho
 void sortBy(Order order, std::vector<Footprint>& footprints) {
   std::ranges::sort(footprints, {}, [&](const Footprint& each) {
     const int area = each.width * each.height;
-    const int key = order == Order::Area ? area : order == Order::Height ? each.height : std::max(each.width, each.height);
+    const int key = order == Order::Area     ? area
+                    : order == Order::Height ? each.height
+                                             : std::max(each.width, each.height);
     return std::tuple(-key, -area, each.sprite);
   });
 }
@@ -98,10 +100,12 @@ void tighten(Page& page, const LayoutOptions& options) {
   std::vector<Page> tried(2 * widths, page);
   parallelFor(tried.size(), [&](size_t i) {
     const size_t step = i / 2;
-    const auto width = static_cast<int>(narrowest * (1 + 1.5 * static_cast<double>(step) / static_cast<double>(widths)));
+    const auto width =
+        static_cast<int>(narrowest * (1 + 1.5 * static_cast<double>(step) / static_cast<double>(widths)));
     std::vector<Footprint> waiting = page.footprints;
     sortBy(i % 2 == 0 ? Order::Height : Order::LongerSide, waiting);
-    Page other = fillPage(waiting, std::min(blocksAcross(width) * kBlockSide, pageSideOf(options)), MaxRects::Rule::TopLeft, options);
+    Page other = fillPage(waiting, std::min(blocksAcross(width) * kBlockSide, pageSideOf(options)),
+                          MaxRects::Rule::TopLeft, options);
     if (waiting.empty()) tried[i] = std::move(other);
   });
   const Page& best = *std::ranges::min_element(tried, {}, &Page::area);

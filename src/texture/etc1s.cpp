@@ -1,17 +1,18 @@
 #include "texture/etc1s.h"
 
 #include <bit>
-#include <cstdio>
 #include <unordered_map>
 
 #include "core/parallel.h"
 #include "texture/etc1s_pass.h"
-#include "texture/tune.h"
 
 namespace smelt {
 namespace {
 
 using namespace etc1s;
+
+constexpr size_t kTrainingPasses = 2;
+constexpr size_t kTrainingBlocks = 24000;  // the fewest in a pass
 
 void refitEndpoints(const Tally& tally, size_t count, Draft& draft) {
   parallelFor(count, [&](size_t i) {
@@ -70,12 +71,11 @@ basis::Etc1sTexture encodeEtc1s(std::span<const Image> levels, bool hasAlpha, in
   basis::Etc1sTexture& texture = draft.texture;
   size_t blocks = 0;
   for (const basis::Slice& slice : texture.slices) blocks += slice.blocks.size();
-  const size_t e0 = texture.endpoints.size(), s0 = texture.selectors.size();
 
   // Codebooks and rates are learnt from parts of a large texture, and from all of a small one.
-  const size_t period = std::clamp<size_t>(blocks / TUNEI(TB, 32768), 1, 8);
+  const size_t period = std::clamp<size_t>(blocks / kTrainingBlocks, 1, 8);
   Rates rates(texture.endpoints.size(), texture.selectors.size());
-  for (size_t pass = 0; pass < static_cast<size_t>(TUNEI(TP, 2)); ++pass) {
+  for (size_t pass = 0; pass < kTrainingPasses; ++pass) {
     const Tally tally = assignBlocks(source, rates, {period, pass * std::max<size_t>(period / 2, 1) % period}, draft);
     refitEndpoints(tally, texture.endpoints.size(), draft);
     refitSelectors(tally, draft);
@@ -88,14 +88,6 @@ basis::Etc1sTexture encodeEtc1s(std::span<const Image> levels, bool hasAlpha, in
 
   compact(texture.endpoints, texture.slices, &basis::BlockIndices::endpoint, false);
   compact(texture.selectors, texture.slices, &basis::BlockIndices::selector, true);
-  if (TUNEI(V, 0))
-    fprintf(stderr, "price %.0f endpoints %zu/%zu selectors %zu/%zu deltas %.2f\n", draft.price,
-            texture.endpoints.size(), e0, texture.selectors.size(), s0, [&] {
-              double b = 0;
-              Rates r(tally);
-              for (size_t i = 0; i < e0; ++i) b += r.deltas[i] * tally.deltas[i];
-              return b / blocks;
-            }());
   return std::move(texture);
 }
 

@@ -5,8 +5,6 @@
 #include <queue>
 #include <span>
 
-#include "texture/tune.h"
-
 namespace smelt::etc1s {
 namespace {
 
@@ -61,7 +59,7 @@ float planSplit(Node& node, std::span<WeightedPoint> all, float price) {
     for (const WeightedPoint& each : points) masses[side(each)].add(minus(each.point, node.centre), each.weight);
     if (masses[0].weight == 0 || masses[1].weight == 0) return 0;
     for (int half = 0; half < 2; ++half) node.halves[half] = minus(node.centre, minus({}, masses[half].centre()));
-    if (round == TUNEI(SR, 2)) break;
+    if (round == 2) break;
     normal = minus(node.halves[1], node.halves[0]);
     boundary = (dot(normal, node.halves[0]) + dot(normal, node.halves[1])) / 2;
   }
@@ -72,7 +70,7 @@ float planSplit(Node& node, std::span<WeightedPoint> all, float price) {
   const float weight = masses[0].weight + masses[1].weight;
   const float pairing = masses[0].weight * masses[1].weight / weight;
   // A new entry takes bits in the codebook, and telling the halves apart takes some in each block.
-  const float bits = TUNE(EB, 16) + TUNE(SB, 3) * pairing;
+  const float bits = 16 + 3 * pairing;
   return pairing * squaredDistance(node.halves[0], node.halves[1]) - price * bits;
 }
 
@@ -102,8 +100,9 @@ std::vector<Cluster> leavesInOrder(const std::vector<Node>& nodes) {
 
 Point pointOf(const std::array<float, 3>& colour, float contrast) {
   // Four times an orthonormal basis, for 16 texels. Selectors make up for part of a miss in brightness or contrast.
+  constexpr float kUncompensated = 0.7F;
   return {2.83F * (colour[0] - colour[2]), 1.63F * (colour[0] + colour[2] - 2 * colour[1]),
-          2.31F * TUNE(WL, 0.7) * (colour[0] + colour[1] + colour[2]), 6.93F * TUNE(WA, 0.7) * contrast};
+          2.31F * kUncompensated * (colour[0] + colour[1] + colour[2]), 6.93F * kUncompensated * contrast};
 }
 
 std::vector<Cluster> splitIntoClusters(std::vector<WeightedPoint>& points, float price, size_t mostClusters) {

@@ -29,7 +29,7 @@ struct Cluster {
 /// so that each cluster is a range, and neighbouring clusters are alike.
 std::vector<Cluster> splitIntoClusters(std::vector<WeightedPoint>& points, float price, size_t mostClusters);
 
-constexpr size_t kNeighbours = 16;
+constexpr size_t kNeighbours = 12;
 using Neighbours = std::array<uint16_t, kNeighbours>;
 
 /// For each point, the indices of the nearest others, plus `firstIndex`. With too few points, its own fills the rest.

@@ -11,7 +11,6 @@
 #include "core/parallel.h"
 #include "texture/etc1s_kernels.h"
 #include "texture/etc_tables.h"
-#include "texture/tune.h"
 
 namespace smelt::etc1s {
 namespace {
@@ -41,10 +40,10 @@ Cell cellOf(const TexelBlock& block, float& error) {
   const float variance = squares - (sums[0] * sums[0] + sums[1] * sums[1] + sums[2] * sums[2]) / kBlockTexels;
   const float greyVariance = std::max((brightnessSquares - brightness * brightness / kBlockTexels) / 3, 0.0F);
   const bool isGrey = sums[0] == sums[1] && sums[1] == sums[2];
-  error += std::sqrt(std::max(variance - greyVariance * (1 - TUNE(GV, 0.15)), 0.0F) +
-                     (isGrey ? TUNE(GF, 60) : TUNE(CF, 200)));
+  // Selectors follow most of the change in grey and none in hue, and five bits of base colour always cost something.
+  error += std::sqrt(std::max(variance - 0.85F * greyVariance, 0.0F) + (isGrey ? 60.0F : 200.0F));
   // Shades lie evenly around their base, so the best base is between the mean and the middle of the range.
-  const float shift = ((darkest + lightest) / 2 - brightness / kBlockTexels) * (TUNE(SH, 0.7) / 3);
+  const float shift = ((darkest + lightest) / 2 - brightness / kBlockTexels) * (0.7F / 3);
   const auto halved = [](float value, float offset) {
     return static_cast<uint8_t>(std::clamp(value / 2 + offset + 0.5F, 0.0F, 255.0F));
   };
@@ -103,7 +102,7 @@ struct Sample {
 
 /// Alternates between the best selectors and the best base colour.
 Endpoint descend(Endpoint endpoint, const Sample& sample) {
-  for (int round = 0; round < TUNEI(FR, 2); ++round) {
+  for (int round = 0; round < 2; ++round) {
     const Palette palette(endpoint);
     ShadeSums<int64_t> sums{};
     for (const TexelBlock& block : sample.blocks) {
@@ -129,7 +128,7 @@ Endpoint fitToSample(const Sample& sample, const std::array<float, 3>& colour, f
     endpoints.push_back(descend(start, sample));
   }
   // A flat colour may be nearest to a single shade of some far base.
-  for (int shade = 0; contrast < TUNE(FC, 1.5) && shade < kShades; ++shade) {
+  for (int shade = 0; contrast < 1.5F && shade < kShades; ++shade) {
     ShadeSums<int64_t> sums{};
     for (const TexelBlock& block : sample.blocks) accumulate(sums, shadeSumsOf(block, 0x55555555U * shade));
     endpoints.push_back(fitEndpoint(sums));
@@ -203,7 +202,7 @@ class Drafter {
       blockTotal_ += slice.blocks.size();
     }
     // In proportion to the error that is unavoidable, so that a quality costs every image about the same in dB.
-    float share = TUNE(EK, 0.027);
+    float share = 0.026F;
     for (int step = quality_; step != 128; step += step < 128 ? 1 : -1) share *= step < 128 ? 1.018F : 1 / 1.022F;
     const float typical = static_cast<float>(error) / static_cast<float>(blockTotal_);
     draft_.price = share * typical * typical;
@@ -276,8 +275,10 @@ class Drafter {
     std::vector<Selector>& selectors = draft_.texture.selectors;
     selectors = {0x00000000, 0x55555555, 0xAAAAAAAA, 0xFFFFFFFF};
     std::unordered_set<Selector> known(selectors.begin(), selectors.end());
-    const auto most = static_cast<size_t>(TUNEI(SM, 17) * (quality_ + 16));
-    const size_t stride = blockTotal_ / (TUNEI(SD, 6) * most) | 1;
+    constexpr float kBlocksPerSelector = 8;
+    constexpr float kFullNeedBits = 48;  // a block whose selector is worth this many bits counts in full
+    const auto most = static_cast<size_t>(17) * (quality_ + 16);
+    const size_t stride = blockTotal_ / (6 * most) | 1;
     float demand = 0;
     std::vector<std::pair<float, Selector>> seeds;
     size_t position = 0;
@@ -290,13 +291,13 @@ class Drafter {
         for (size_t i = 0; i < kFlatSelectors; ++i) flat = std::min(flat, costs.of(selectors[i]));
         const float bitsWorth = static_cast<float>(flat) / (draft_.price * (alpha ? kAlphaPriceFactor : 1));
         const auto chance = static_cast<float>((position * 0x9E3779B1 >> 12) % 1024 + 1) / 1024;
-        const float need = std::min(bitsWorth / TUNE(SW, 48), 1.0F);
+        const float need = std::min(bitsWorth / kFullNeedBits, 1.0F);
         demand += need * static_cast<float>(stride);
         if (bitsWorth > 4) seeds.emplace_back(-need / chance, costs.best());
       });
     }
     std::ranges::sort(seeds);
-    const size_t wanted = std::min(most, TUNEI(SMIN, 64) + static_cast<size_t>(demand / TUNE(SS, 9)));
+    const size_t wanted = std::min(most, 64 + static_cast<size_t>(demand / kBlocksPerSelector));
     for (const auto& [priority, selector] : seeds) {
       if (selectors.size() < wanted && known.insert(selector).second) selectors.push_back(selector);
     }

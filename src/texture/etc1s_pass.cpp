@@ -4,7 +4,6 @@
 
 #include "core/parallel.h"
 #include "texture/etc1s_kernels.h"
-#include "texture/tune.h"
 
 namespace smelt::etc1s {
 namespace {
@@ -16,6 +15,8 @@ using basis::Prediction;
 /// The unit of work for a thread. Its size is fixed, so that the bytes do not depend on how many threads there are.
 constexpr size_t kStripBlocks = 32768;
 constexpr int kBandRows = 16;
+/// How many of an endpoint's neighbours get the costly test with free selectors.
+constexpr size_t kFirstNeighbours = 5;
 
 struct Band {
   size_t slice;
@@ -47,7 +48,7 @@ std::vector<std::vector<Band>> stripsOf(const basis::Etc1sTexture& texture, Band
 
 /// The endpoints that a block might take, each with the bits of naming it.
 struct Candidates {
-  static constexpr size_t kMost = 2 * kNeighbours + 8;
+  static constexpr size_t kMost = basis::kByDelta + 1 + kNeighbours;
 
   std::array<uint16_t, kMost> endpoints;
   std::array<float, kMost> bits;
@@ -147,7 +148,7 @@ class StripAssigner {
     Candidates candidates;
     offerPredicted(candidates);
     const size_t predictedCount = candidates.count;
-    offerAround(block.endpoint, TUNEI(N1, 6), candidates);
+    offerAround(block.endpoint, kFirstNeighbours, candidates);
     bestErrors(texels, palettes_.data(), candidates.list(), candidates.errors.data());
     const uint16_t first = candidates.cheapest(price);
 
@@ -156,7 +157,7 @@ class StripAssigner {
 
     sums_ = shadeSumsOf(texels, selectors_[block.selector]);
     candidates.count = predictedCount;
-    offerAround(first, TUNEI(N2, 16), candidates);
+    offerAround(first, kNeighbours, candidates);
     heldErrors(sums_, palettes_.data(), candidates.list(), candidates.errors.data());
     block.endpoint = candidates.cheapest(price);
     if (block.endpoint != first) shadeCosts(texels, palettes_[block.endpoint], costs_);
@@ -177,10 +178,11 @@ class StripAssigner {
       if (cost < least) best = selector;
       least = std::min(least, cost);
     };
-    if (least <= price * TUNE(SK, 3)) return best;
+    constexpr float kCheapestOtherBits = 5;
+    if (least <= price * kCheapestOtherBits) return best;
     consider(incumbent);
     // A scan's precision is a share of its limit, so a result far below the limit is worth a second scan.
-    for (float limit = 1e30F; least < limit * TUNE(RS, 0.125);) {
+    for (float limit = 1e30F; least < limit / 8;) {
       limit = least;
       if (const auto found = table_.cheapest(costs_, price, limit)) consider(*found);
     }

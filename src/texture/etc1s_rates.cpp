@@ -3,8 +3,6 @@
 #include <bit>
 #include <numeric>
 
-#include "texture/tune.h"
-
 namespace smelt::etc1s {
 namespace {
 
@@ -73,8 +71,7 @@ Rates::Rates(const Tally& tally) {
   const float selectorTotal = sumOf(tally.selectors) + 1;
   for (size_t i = 0; i < tally.selectors.size(); ++i) {
     // An entry's few users also share the bits that it takes in the codebook.
-    const float share =
-        i < tally.selectorUses.size() ? TUNE(SC, 12) / static_cast<float>(tally.selectorUses[i] + 1) : 0;
+    const float share = i < tally.selectorUses.size() ? 12 / static_cast<float>(tally.selectorUses[i] + 1) : 0;
     selectors.push_back(std::max(roughLog2(selectorTotal / (static_cast<float>(tally.selectors[i]) + 0.5F)), 1.0F) +
                         share);
   }

@@ -10,7 +10,8 @@ int rightOf(const PixelRect& rect) { return rect.x + rect.width; }
 int bottomOf(const PixelRect& rect) { return rect.y + rect.height; }
 
 bool contains(const PixelRect& outer, const PixelRect& inner) {
-  return outer.x <= inner.x && outer.y <= inner.y && rightOf(outer) >= rightOf(inner) && bottomOf(outer) >= bottomOf(inner);
+  return outer.x <= inner.x && outer.y <= inner.y && rightOf(outer) >= rightOf(inner) &&
+         bottomOf(outer) >= bottomOf(inner);
 }
 
 /// Negative if they overlap, and 0 if they touch.
@@ -30,8 +31,9 @@ std::optional<PixelRect> MaxRects::insert(int width, int height, bool mayTurn) {
     for (const PixelRect& gap : empty_) {
       const int leastSpare = std::min(gap.width - across, gap.height - down);
       if (leastSpare < 0) continue;
-      const std::pair score = rule_ == Rule::TopLeft ? std::pair(gap.y + down, gap.x)
-                                                     : std::pair(leastSpare, std::max(gap.width - across, gap.height - down));
+      const std::pair score = rule_ == Rule::TopLeft
+                                  ? std::pair(gap.y + down, gap.x)
+                                  : std::pair(leastSpare, std::max(gap.width - across, gap.height - down));
       if (score >= bestScore) continue;
       bestScore = score;
       best = {gap.x, gap.y, across, down};
@@ -50,10 +52,11 @@ void MaxRects::occupy(const PixelRect& used) {
     const int distance = gapBetween(gap, used);
     if (distance == 0) touching.push_back(gap);
     if (distance >= 0) return false;
-    for (const PixelRect& piece : std::array<PixelRect, 4>{{{gap.x, gap.y, used.x - gap.x, gap.height},
-                                                            {gap.x, gap.y, gap.width, used.y - gap.y},
-                                                            {rightOf(used), gap.y, rightOf(gap) - rightOf(used), gap.height},
-                                                            {gap.x, bottomOf(used), gap.width, bottomOf(gap) - bottomOf(used)}}}) {
+    for (const PixelRect& piece :
+         std::array<PixelRect, 4>{{{gap.x, gap.y, used.x - gap.x, gap.height},
+                                   {gap.x, gap.y, gap.width, used.y - gap.y},
+                                   {rightOf(used), gap.y, rightOf(gap) - rightOf(used), gap.height},
+                                   {gap.x, bottomOf(used), gap.width, bottomOf(gap) - bottomOf(used)}}}) {
       if (std::min(piece.width, piece.height) >= smallestSide_) pieces.push_back(piece);
     }
     return true;

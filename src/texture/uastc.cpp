@@ -8,7 +8,6 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "texture/distinct_blocks.h"
-#include "texture/tune.h"
 #include "texture/uastc_hints.h"
 #include "texture/uastc_rdo.h"
 #include "texture/uastc_search.h"
@@ -59,6 +58,10 @@ class StripEncoder {
   }
 
  private:
+  /// A block that appears several times is worth, and pays for, a more thorough search.
+  bool isCommon(uint32_t index) const { return uses_[index] >= 4; }
+  int levelFor(bool common) const { return common ? std::min(2 * options_.level, 4) : options_.level; }
+
   void encodeChunk(uint32_t first, uint32_t count) {
     // Only rate-distortion optimisation looks back at earlier chunks.
     if (!optimiser_) {
@@ -71,7 +74,7 @@ class StripEncoder {
     for (uint32_t i = 0; optimiser_ && i < count; ++i) {
       borrowings_[i] = optimiser_->optimise(first + i, distinct_.firstPosition(first + i), sources_[i], prices_[i]);
     }
-    addHints(base, count);
+    addHints(first, base, count);
     for (uint32_t i = 0; i < count; ++i) {
       const bool copied = borrowings_[i].part == Borrowing::Part::Everything;
       packed_[first + i] = copied ? packed_[borrowings_[i].donor] : pack(blocks_[base + i]);
@@ -83,14 +86,14 @@ class StripEncoder {
   void search(uint32_t first, uint32_t count) {
     sources_.clear();
     prices_.clear();
-    std::vector<uint32_t> varied;
+    std::array<std::vector<uint32_t>, 2> varied;
     for (uint32_t i = 0; i < count; ++i) {
-      if (!isSolid(sources_.emplace_back(distinct_.texels(first + i)))) varied.push_back(i);
+      if (!isSolid(sources_.emplace_back(distinct_.texels(first + i)))) varied[isCommon(first + i)].push_back(i);
       // A repeated block shows its error many times, and is stored once.
       prices_.push_back(options_.rdoLambda / static_cast<float>(uses_[first + i]));
     }
     choices_.assign(count, {});
-    searchModes(sources_, varied, options_.level, prices_, choices_);
+    for (const bool common : {false, true}) searchModes(sources_, varied[common], levelFor(common), prices_, choices_);
     for (uint32_t i = 0; i < count; ++i) {
       Block& block =
           blocks_.emplace_back(choices_[i].block.mode == kSolidMode ? solidBlock(sources_[i][0]) : choices_[i].block);
@@ -100,18 +103,18 @@ class StripEncoder {
   }
 
   /// Hints lie before the endpoints, so a block that borrows those makes a longer match if the donor's hints suit it.
-  void addHints(uint32_t base, uint32_t count) {
-    std::vector<uint32_t> own;
+  void addHints(uint32_t first, uint32_t base, uint32_t count) {
+    std::array<std::vector<uint32_t>, 2> own;
     std::vector<uint32_t> inherited;
     for (uint32_t i = 0; i < count; ++i) {
       if (borrowings_[i].part == Borrowing::Part::Endpoints) inherited.push_back(base + i);
-      if (borrowings_[i].part == Borrowing::Part::Nothing && blocks_[base + i].mode != kSolidMode)
-        own.push_back(base + i);
+      if (borrowings_[i].part == Borrowing::Part::Nothing && blocks_[base + i].mode != kSolidMode) {
+        own[isCommon(first + i)].push_back(base + i);
+      }
     }
-    const HintEffort effort = hintEffortOf(options_.level);
-    chooseHints(decoded_, own, effort, blocks_);
+    for (const bool common : {false, true}) chooseHints(decoded_, own[common], hintEffortOf(levelFor(common)), blocks_);
     for (const uint32_t index : inherited) blocks_[index].hints = blocks_[borrowings_[index - base].donor].hints;
-    reviewHints(decoded_, inherited, effort, TUNE(TOL, 0.5) * std::sqrt(options_.rdoLambda), blocks_);
+    reviewHints(decoded_, inherited, hintEffortOf(options_.level), std::sqrt(options_.rdoLambda) / 2, blocks_);
   }
 
   DistinctBlocks distinct_;

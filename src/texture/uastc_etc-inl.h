@@ -176,6 +176,7 @@ class EtcSearch {
       }
     }
     const Floats residual = halves[0].residual + halves[1].residual;
+
     const Floats unlessNeutral = residual + hn::IfThenZeroElse(hasBias_, splat(1e9F));
     for (int bias = 0; bias < kBiasCount; ++bias) {
       std::array<Floats, 3> sum;
@@ -184,7 +185,7 @@ class EtcSearch {
             misses[0][kBiasPairs[bias][0]][i] + misses[1][kBiasPairs[bias][1]][i] + misses[2][kBiasPairs[bias][2]][i];
       }
       // Selectors make up for most of a miss that is the same in every channel.
-      const Floats miss = sum[2] - (sum[0] * sum[0] + sum[1] * sum[1]) * splat(0.8F / 3);
+      const Floats miss = sum[2] - (sum[0] * sum[0] + sum[1] * sum[1]) * splat(0.9F / 3);
       ranking.offer(miss + (bias == kNeutralBias ? residual : unlessNeutral), layout + bias);
     }
   }

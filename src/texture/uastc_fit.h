@@ -38,6 +38,9 @@ void tryMode(int mode, std::span<const Trial> trials, std::span<const TexelBlock
              const FitEffort& effort, std::span<Choice> choices);
 
 /// About what a block of this mode takes after zstd, which shrinks its hints a little and its unused bits a lot.
-constexpr float storedBits(int mode) { return static_cast<float>(kModes[mode].usedBits) * 0.75F + 28; }
+constexpr float storedBits(int mode) {
+  const float constantAlpha = kModes[mode].channels == Channels::GreyAlpha ? 20 : 0;  // most grey blocks are opaque
+  return static_cast<float>(kModes[mode].usedBits) * 0.75F + 28 - constantAlpha;
+}
 
 }  // namespace smelt::uastc

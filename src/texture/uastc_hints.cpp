@@ -146,11 +146,15 @@ void chooseHintsInLanes(std::span<const TexelBlock> decoded, std::span<const uin
                      effort, blocks);
   }
   const auto choose = effort == HintEffort::Quick    ? chooseColourHints<1>
-                      : effort == HintEffort::Normal ? chooseColourHints<4>
+                      : effort == HintEffort::Normal ? chooseColourHints<3>
                                                      : chooseColourHints<16>;
   for (size_t first = 0; first < which.size(); first += kLanes) {
     const auto batch = which.subspan(first, std::min(kLanes, which.size() - first));
-    const auto worsening = choose(decoded, batch, effort == HintEffort::Thorough ? 4 : 2, tolerance >= 0, blocks);
+    const auto worsening = choose(decoded, batch,
+                                  effort == HintEffort::Thorough ? 4
+                                  : effort == HintEffort::Normal ? 3
+                                                                 : 2,
+                                  tolerance >= 0, blocks);
     for (size_t lane = 0; tolerance >= 0 && lane < batch.size(); ++lane) {
       Hints& hints = blocks[batch[lane]].hints;
       const Hints& old = before[first + lane];

@@ -403,18 +403,21 @@ class LineFitter {
     return result;
   }
 
-  /// Red, green and blue move together in a block that is stored as grey.
+  /// Red, green and blue also move together, and only so in a block that is stored as grey.
   void walk() {
     for (const auto end : {&Ends<C>::low, &Ends<C>::high}) {
       for (const bool up : {false, true}) {
-        Ends<C> ends = best_.ends;
-        for (int c = 0; c < std::min(C, 3); ++c) (ends.*end)[c] = stepped((ends.*end)[c], up);
-        consider(ends);
-        for (int c = format_.grey ? 3 : 0; C > 1 && c < C; ++c) {
-          ends = best_.ends;
-          (ends.*end)[c] = stepped((ends.*end)[c], up);
+        const auto move = [&](int first, int last) {
+          Ends<C> ends = best_.ends;
+          for (int c = first; c < last; ++c) {
+            // A channel that is all 0 or all 255 stays, or an opaque block might turn translucent.
+            const Flags held = hn::Or(sum_[c] == zero(), sum_[c] == count_ * splat(255));
+            (ends.*end)[c] = hn::IfThenElse(held, (ends.*end)[c], stepped((ends.*end)[c], up));
+          }
           consider(ends);
-        }
+        };
+        move(0, std::min(C, 3));
+        for (int c = format_.grey ? 3 : 0; C > 1 && c < C; ++c) move(c, c + 1);
       }
     }
   }

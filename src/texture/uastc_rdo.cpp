@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "texture/tune.h"
 #include "texture/uastc_fit.h"
 
 namespace smelt::uastc {
@@ -14,14 +13,17 @@ using Part = Borrowing::Part;
 
 /// What zstd spends on a match that starts this many blocks back.
 float matchBits(float distance) {
-  return TUNE(MB, 11) + static_cast<float>(std::bit_cast<int32_t>(distance) - (127 << 23)) / (1 << 23);
+  constexpr float kNearestMatchBits = 11;
+  return kNearestMatchBits + static_cast<float>(std::bit_cast<int32_t>(distance) - (127 << 23)) / (1 << 23);
 }
 
-/// The bits of a block that follow the last whole byte of its endpoints.
+/// The bits of a block that follow the last whole byte of its endpoints, and a share of its hints, which may not match.
 float bitsAfterEndpoints(int mode) {
   const int weightBits = (kBlockTexels * kModes[mode].weightBits - 1) * kModes[mode].planes;
-  return storedBits(mode) - static_cast<float>((kModes[mode].usedBits - weightBits) / 8 * 8) + TUNE(HB, 4);
+  return storedBits(mode) - static_cast<float>((kModes[mode].usedBits - weightBits) / 8 * 8) + 4;
 }
+
+size_t poolSize(int level) { return std::min<size_t>(256 << level, DonorPool::kMostDonors); }
 
 float nearestWhole(float value) {
   constexpr float kNoFraction = 3 << 22;
@@ -133,10 +135,10 @@ std::optional<size_t> takeCheapest(Shortlist& shortlist, const DonorPool& pool, 
 RateOptimiser::RateOptimiser(std::vector<Block>& blocks, std::vector<TexelBlock>& decoded, int level)
     : blocks_(blocks),
       decoded_(decoded),
-      finalists_(TUNEI(FIN, 4) + level - 2),
-      wholeBlocks_(TUNEI(WP, 512)),
-      lines_{DonorPool(TUNEI(LP, 1024)), DonorPool(TUNEI(LP, 1024))},
-      twoPlanes_(8, DonorPool(TUNEI(DP, 512))) {}
+      finalists_(2 + level),
+      wholeBlocks_(poolSize(level) / 2),
+      lines_{DonorPool(poolSize(level)), DonorPool(poolSize(level))},
+      twoPlanes_(8, DonorPool(poolSize(level) / 2)) {}
 
 Borrowing RateOptimiser::optimise(uint32_t index, uint32_t position, const TexelBlock& source, float price) {
   Block& block = blocks_[index];

@@ -144,12 +144,8 @@ void scatter(const Ranking<kGuessCount>& ranking, std::span<const uint32_t> batc
 }
 
 template <int C>
-void measureBatch(std::span<const TexelBlock> blocks, std::span<const uint32_t> batch, Partitions partitions,
-                  std::span<Shape> shapes) {
-  Planes planes;
-  loadPlanes(batch.size(), C, planes, [&](size_t lane) -> const TexelBlock& { return blocks[batch[lane]]; });
+void measureLinesOf(const Planes& planes, std::span<const uint32_t> batch, std::span<Shape> shapes) {
   const BlockMoments<C> moments(planes);
-
   const Spread line = spreadOf(moments.whole(), kBlockTexels);
   const auto total = spill(line.total);
   const auto offLine = spill(line.offLine);
@@ -164,7 +160,12 @@ void measureBatch(std::span<const TexelBlock> blocks, std::span<const uint32_t> 
   secondPlane.offer(spreadOf<C, 2>(moments.whole(), kBlockTexels).errorWith(2), 2);
   if constexpr (C == 4) secondPlane.offer(spreadOf<C, 3>(moments.whole(), kBlockTexels).errorWith(2), 3);
   scatter(secondPlane, batch, shapes, &Shape::secondPlane);
-  if (partitions == Partitions::None) return;
+}
+
+template <int C>
+void measurePartitionsOf(const Planes& planes, std::span<const uint32_t> batch, bool rareModes,
+                         std::span<Shape> shapes) {
+  const BlockMoments<C> moments(planes);
 
   Ranking<kGuessCount> coarse;
   Ranking<kGuessCount> fine;
@@ -172,7 +173,7 @@ void measureBatch(std::span<const TexelBlock> blocks, std::span<const uint32_t> 
   scatter(coarse, batch, shapes, &Shape::twoSubsets);
   if (C == 4) return;
   scatter(fine, batch, shapes, &Shape::twoSubsetsFine);
-  if (partitions == Partitions::Common) return;
+  if (!rareModes) return;
 
   for (const auto& [mode, family] : {std::pair{7, &Shape::modeSevenSubsets}, std::pair{3, &Shape::threeSubsets}}) {
     Ranking<kGuessCount> ranking;
@@ -181,14 +182,32 @@ void measureBatch(std::span<const TexelBlock> blocks, std::span<const uint32_t> 
   }
 }
 
-}  // namespace
-
-void measureShapesInLanes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
-                          Partitions partitions, std::span<Shape> shapes) {
+template <class Measure>
+void eachBatch(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
+               const Measure& measure) {
   for (size_t first = 0; first < which.size(); first += kLanes) {
     const auto batch = which.subspan(first, std::min(kLanes, which.size() - first));
-    (withAlpha ? measureBatch<4> : measureBatch<3>)(blocks, batch, partitions, shapes);
+    Planes planes;
+    loadPlanes(batch.size(), withAlpha ? 4 : 3, planes,
+               [&](size_t lane) -> const TexelBlock& { return blocks[batch[lane]]; });
+    measure(planes, batch);
   }
+}
+
+}  // namespace
+
+void measureLinesInLanes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
+                         std::span<Shape> shapes) {
+  eachBatch(blocks, which, withAlpha, [&](const Planes& planes, std::span<const uint32_t> batch) {
+    (withAlpha ? measureLinesOf<4> : measureLinesOf<3>)(planes, batch, shapes);
+  });
+}
+
+void measurePartitionsInLanes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
+                              bool rareModes, std::span<Shape> shapes) {
+  eachBatch(blocks, which, withAlpha, [&](const Planes& planes, std::span<const uint32_t> batch) {
+    (withAlpha ? measurePartitionsOf<4> : measurePartitionsOf<3>)(planes, batch, rareModes, shapes);
+  });
 }
 
 }  // namespace smelt::uastc::HWY_NAMESPACE
@@ -197,9 +216,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace smelt::uastc {
 
-void measureShapes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
-                   Partitions partitions, std::span<Shape> shapes) {
-  SMELT_SIMD(measureShapesInLanes)(blocks, which, withAlpha, partitions, shapes);
+void measureLines(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
+                  std::span<Shape> shapes) {
+  SMELT_SIMD(measureLinesInLanes)(blocks, which, withAlpha, shapes);
+}
+
+void measurePartitions(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
+                       bool rareModes, std::span<Shape> shapes) {
+  SMELT_SIMD(measurePartitionsInLanes)(blocks, which, withAlpha, rareModes, shapes);
 }
 
 }  // namespace smelt::uastc

@@ -28,13 +28,15 @@ struct Shape {
   Guesses threeSubsets;
 };
 
-enum class Partitions : uint8_t { None, Common, All };
-
 /// The share of `alongLine` that remains as error after rounding weights to this many bits.
 constexpr std::array<float, 6> kWeightRoundingShare{1.0F, 0.25F, 0.045F, 0.009F, 0.002F, 0.0005F};
 
-/// Fills `shapes[i]` for each `i` in `which`. Guesses for partitions that were not asked for are left alone.
-void measureShapes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
-                   Partitions partitions, std::span<Shape> shapes);
+/// Sets the line and the second planes of `shapes[i]`, for each `i` in `which`.
+void measureLines(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
+                  std::span<Shape> shapes);
+
+/// Sets their two-subset guesses, and with `rareModes` those of modes 3 and 7 too.
+void measurePartitions(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
+                       bool rareModes, std::span<Shape> shapes);
 
 }  // namespace smelt::uastc

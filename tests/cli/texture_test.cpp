@@ -20,7 +20,8 @@ class TextureCommand : public testing::Test {
 };
 
 TEST_F(TextureCommand, EncodesAndReportsItsFigures) {
-  const Outcome outcome = runSmelt({"texture", given("пол и стена.JPG", artwork(64, 32)), "-o", path("a.ktx2"), "--json"});
+  const Outcome outcome =
+      runSmelt({"texture", given("пол и стена.JPG", artwork(64, 32)), "-o", path("a.ktx2"), "--json"});
   ASSERT_EQ(outcome.status, 0) << outcome.out;
   const Json report = parseJson(outcome.out);
   EXPECT_EQ(report["mipLevels"], 7);
@@ -30,7 +31,8 @@ TEST_F(TextureCommand, EncodesAndReportsItsFigures) {
 }
 
 TEST_F(TextureCommand, DecodesKtx2ExactlyAndAtFullSize) {
-  runSmelt({"texture", given("a.png", artwork(2400, 8, true)), "-o", path("a.ktx2"), "--max-size", "4096", "--role", "none"});
+  runSmelt({"texture", given("a.png", artwork(2400, 8, true)), "-o", path("a.ktx2"), "--max-size", "4096", "--role",
+            "none"});
   ASSERT_EQ(runSmelt({"texture", path("a.ktx2"), "-o", path("b.png")}).status, 0);
   EXPECT_EQ(read("b.png"), read("a.ktx2"));
   ASSERT_EQ(runSmelt({"texture", path("a.ktx2"), "-o", path("c.png"), "--mip", "2"}).status, 0);
@@ -69,7 +71,8 @@ TEST_F(TextureCommand, ComparesButNeverOverAnInput) {
 TEST_F(TextureCommand, ABadImageIsNamedAndLeavesTheOutputAlone) {
   const Bytes whole = encodePng(artwork(32, 32));
   folder_.write("a.ktx2", "earlier");
-  const Outcome outcome = runSmelt({"texture", folder_.write("cut.png", ByteView(whole).first(200)), "-o", path("a.ktx2")});
+  const Outcome outcome =
+      runSmelt({"texture", folder_.write("cut.png", ByteView(whole).first(200)), "-o", path("a.ktx2")});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("cut.png"), HasSubstr("truncated")));
   EXPECT_EQ(folder_.read("a.ktx2"), "earlier");

@@ -28,11 +28,16 @@ struct Sample {
 std::vector<Sample> losslessSamples() {
   const Image rgba = noise(13, 11, 1);
   const Image rgb = opaqueNoise(13, 11);
-  return {{ImageFormat::Png, filteredPng(rgba, 4), rgba},   {ImageFormat::Png, filteredPng(rgb, 3), rgb},
-          {ImageFormat::Png, interlacedPng(rgba, 8), rgba}, {ImageFormat::Png, interlacedPng(rgba, 16), rgba},
-          {ImageFormat::Tga, tgaOf(rgba, false), rgba},     {ImageFormat::Tga, tgaOf(rgba, true), rgba},
-          {ImageFormat::Bmp, bmpOf(rgb), rgb},              {ImageFormat::Tiff, tiffOf(rgba), rgba},
-          {ImageFormat::Psd, psdOf(rgb), rgb},              {ImageFormat::Webp, losslessWebpOf(rgb), rgb}};
+  return {{ImageFormat::Png, filteredPng(rgba, 4), rgba},
+          {ImageFormat::Png, filteredPng(rgb, 3), rgb},
+          {ImageFormat::Png, interlacedPng(rgba, 8), rgba},
+          {ImageFormat::Png, interlacedPng(rgba, 16), rgba},
+          {ImageFormat::Tga, tgaOf(rgba, false), rgba},
+          {ImageFormat::Tga, tgaOf(rgba, true), rgba},
+          {ImageFormat::Bmp, bmpOf(rgb), rgb},
+          {ImageFormat::Tiff, tiffOf(rgba), rgba},
+          {ImageFormat::Psd, psdOf(rgb), rgb},
+          {ImageFormat::Webp, losslessWebpOf(rgb), rgb}};
 }
 
 TEST(Codec, TellsEachFormatByContentAndReadsItExactly) {
@@ -61,7 +66,8 @@ TEST(Codec, ReadsPalettesWithTransparency) {
 
 TEST(Codec, ReadsATransparentColourKey) {
   const Bytes key = pngChunk("tRNS", Bytes{0, 1, 0, 2, 0, 3});
-  EXPECT_EQ(decodeImage(pngOf({2, 1, 8, 2}, Bytes{0, 1, 2, 3, 4, 5, 6}, key)).pixels, (Bytes{1, 2, 3, 0, 4, 5, 6, 255}));
+  EXPECT_EQ(decodeImage(pngOf({2, 1, 8, 2}, Bytes{0, 1, 2, 3, 4, 5, 6}, key)).pixels,
+            (Bytes{1, 2, 3, 0, 4, 5, 6, 255}));
 }
 
 TEST(Codec, RoundsSixteenBitGreyWithAlpha) {
@@ -101,8 +107,9 @@ TEST(Codec, TurnsAPhotoUpright) {
   const Image stored = paint(32, 16, [](int x, int) { return x < 16 ? Rgba{255, 0, 0, 255} : Rgba{0, 0, 255, 255}; });
   Bytes file = encodeJpeg(stored, 95);
   constexpr uint8_t kTurnClockwise = 6;
-  file.insert(file.begin() + 2, {0xFF, 0xE1, 0, 30, 'E', 'x', 'i', 'f', 0, 0, 'M', 'M', 0, 42, 0, 0, 0, 8,
-                                 0, 1, 0x01, 0x12, 0, 3, 0, 0, 0, 1, 0, kTurnClockwise, 0, 0});
+  file.insert(file.begin() + 2, {0xFF, 0xE1, 0, 30, 'E', 'x',  'i',  'f', 0, 0, 'M', 'M', 0, 42, 0,
+                                 0,    0,    8, 0,  1,   0x01, 0x12, 0,   3, 0, 0,   0,   1, 0,  kTurnClockwise,
+                                 0,    0});
   const Image upright = decodeImage(file);
   ASSERT_EQ(std::pair(upright.width, upright.height), std::pair(16, 32));
   EXPECT_EQ(probeImage(file).width, 16);
@@ -125,7 +132,8 @@ TEST(Codec, RefusesAHugeClaimBeforeAllocating) {
 
 TEST(Codec, RefusesWhatIsNoImage) {
   EXPECT_EQ(errorOf([] { decodeImage({}); }).code, "image.unknown-format");
-  EXPECT_EQ(errorOf([] { decodeImage(asBytes("<html><body>404 Not Found</body></html>")); }).code, "image.unknown-format");
+  EXPECT_EQ(errorOf([] { decodeImage(asBytes("<html><body>404 Not Found</body></html>")); }).code,
+            "image.unknown-format");
 }
 
 TEST(Codec, ATruncatedFileIsAnErrorOrComplete) {

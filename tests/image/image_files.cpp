@@ -68,7 +68,8 @@ Bytes filteredPng(const Image& image, int channels, ByteView extraChunks) {
         const int x = i / channels + dx;
         return x < 0 || y + dy < 0 ? 0 : image.at(x, y + dy)[i % channels];
       };
-      const std::array<int, 5> guesses{0, at(-1, 0), at(0, -1), (at(-1, 0) + at(0, -1)) / 2, paeth(at(-1, 0), at(0, -1), at(-1, -1))};
+      const std::array<int, 5> guesses{0, at(-1, 0), at(0, -1), (at(-1, 0) + at(0, -1)) / 2,
+                                       paeth(at(-1, 0), at(0, -1), at(-1, -1))};
       rows.push_back(at(0, 0) - guesses[y % 5]);
     }
   }
@@ -107,7 +108,8 @@ Bytes tgaOf(const Image& image, bool runLengths) {
 
 Bytes bmpOf(const Image& image) {
   Bytes file{'B', 'M'};
-  for (const int field : {0, 0, 54, 40, image.width, image.height, 1 | 24 << 16, 0, 0, 0, 0, 0, 0}) appendValue(file, field);
+  for (const int field : {0, 0, 54, 40, image.width, image.height, 1 | 24 << 16, 0, 0, 0, 0, 0, 0})
+    appendValue(file, field);
   for (int y = image.height; y-- > 0;) {
     for (int x = 0; x < image.width; ++x) {
       for (const int c : {2, 1, 0}) file.push_back(image.at(x, y)[c]);
@@ -119,9 +121,16 @@ Bytes bmpOf(const Image& image) {
 
 Bytes tiffOf(const Image& image) {
   constexpr int kUnassociatedAlpha = 2;
-  const std::vector<std::array<int, 2>> tags{{256, image.width}, {257, image.height}, {258, 8}, {259, 1}, {262, 2},
-                                             {273, 8}, {277, 4}, {278, image.height},
-                                             {279, static_cast<int>(image.pixels.size())}, {338, kUnassociatedAlpha}};
+  const std::vector<std::array<int, 2>> tags{{256, image.width},
+                                             {257, image.height},
+                                             {258, 8},
+                                             {259, 1},
+                                             {262, 2},
+                                             {273, 8},
+                                             {277, 4},
+                                             {278, image.height},
+                                             {279, static_cast<int>(image.pixels.size())},
+                                             {338, kUnassociatedAlpha}};
   Bytes file{'I', 'I', 42, 0};
   appendValue<uint32_t>(file, 8 + image.pixels.size());
   append(file, image.pixels);

@@ -105,7 +105,9 @@ TEST(Mips, DenseFoliageDoesNotTurnSolid) {
 }
 
 TEST(Bleed, SpreadsTheNearestColourAndLeavesAlpha) {
-  Image image = paint(32, 8, [](int x, int) { return x == 4 ? Rgba{200, 0, 0, 255} : x == 31 ? Rgba{0, 0, 100, 255} : Rgba{}; });
+  Image image = paint(32, 8, [](int x, int) {
+    return x == 4 ? Rgba{200, 0, 0, 255} : x == 31 ? Rgba{0, 0, 100, 255} : Rgba{};
+  });
   bleedColor(image, Wrap::Repeat, Wrap::Clamp);
   EXPECT_EQ(pixelAt(image, 4, 0), (Rgba{200, 0, 0, 255}));
   EXPECT_EQ(pixelAt(image, 7, 0), (Rgba{200, 0, 0, 0}));

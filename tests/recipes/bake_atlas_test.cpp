@@ -23,12 +23,14 @@ Image barWithMargin() {
 }
 
 TEST(Atlas, TheGutterIsAnExactCopyOfTheEdge) {
-  const Image outlined = paint(6, 6, [](int x, int y) { return x % 5 == 0 || y % 5 == 0 ? Rgba{40 * x, 40 * y, 9, 255} : kBlue; });
+  const Image outlined =
+      paint(6, 6, [](int x, int y) { return x % 5 == 0 || y % 5 == 0 ? Rgba{40 * x, 40 * y, 9, 255} : kBlue; });
   const Atlas atlas = compose({{"a", outlined}, {"b", solid(5, 5, kRed)}}, {.layout = {.extrude = 2}});
   const Placement place = atlas.frames[0]->placement;
   for (int y = -2; y < 8; ++y) {
     for (int x = -2; x < 8; ++x) {
-      EXPECT_EQ(pixelAt(atlas.pages[0], place.x + x, place.y + y), pixelAt(outlined, std::clamp(x, 0, 5), std::clamp(y, 0, 5)));
+      EXPECT_EQ(pixelAt(atlas.pages[0], place.x + x, place.y + y),
+                pixelAt(outlined, std::clamp(x, 0, 5), std::clamp(y, 0, 5)));
     }
   }
 }
@@ -53,7 +55,9 @@ TEST(Atlas, NineSliceAndClearSpritesSurviveTrimming) {
 }
 
 TEST(Atlas, ARotatedSpriteIsTurnedClockwise) {
-  const auto marked = [](int width, int height) { return paint(width, height, [](int x, int y) { return x + y == 0 ? kRed : kBlue; }); };
+  const auto marked = [](int width, int height) {
+    return paint(width, height, [](int x, int y) { return x + y == 0 ? kRed : kBlue; });
+  };
   const Atlas atlas = compose({{"wide", marked(8, 4)}, {"tall", marked(4, 8)}},
                               {.layout = {.pageSize = 8, .padding = 0, .extrude = 0, .rotate = true}});
   const size_t turned = atlas.frames[0]->placement.rotated ? 0 : 1;

@@ -54,11 +54,13 @@ TEST(BakeTexture, ASheetIsPaddedAndNeverResampled) {
 }
 
 TEST(BakeTexture, EveryMipHasTheRightColours) {
-  const Image halves = paint(64, 64, [](int x, int) { return x < 32 ? Rgba{220, 60, 20, 255} : Rgba{20, 60, 220, 255}; });
+  const Image halves =
+      paint(64, 64, [](int x, int) { return x < 32 ? Rgba{220, 60, 20, 255} : Rgba{20, 60, 220, 255}; });
   for (const TextureFormat format : {Ktx2Uastc, Ktx2Etc1s, Ktx2Astc}) {
     const Ktx2Texture file = readKtx2(bake(halves, {.format = format, .wrapS = Wrap::Clamp}).variants[0].bytes);
     ASSERT_EQ(file.levels.size(), 7U);
-    for (size_t level = 0; level < 4; ++level) EXPECT_NEAR(pixelAt(decodeLevel(file, level), 0, 0)[0], 220, 10) << level;
+    for (size_t level = 0; level < 4; ++level)
+      EXPECT_NEAR(pixelAt(decodeLevel(file, level), 0, 0)[0], 220, 10) << level;
     for (size_t level = 4; level < 7; ++level) EXPECT_NEAR(pixelAt(decodeLevel(file, level), 0, 0)[1], 60, 24) << level;
     EXPECT_NEAR(pixelAt(decodeLevel(file, 6), 0, 0)[2], 162, 10);  // the mean of the light
   }
@@ -84,7 +86,8 @@ TEST(BakeTexture, TypesBringTheirSiblings) {
 
 TEST(BakeTexture, ReportsMeasuredPsnrAndGpuBytes) {
   const Image image = artwork(64, 32);
-  for (const auto& [format, gpuBytes] : {std::pair{Ktx2Uastc, 2048U}, {Ktx2Etc1s, 1024U}, {Webp, 8192U}, {Png, 8192U}}) {
+  for (const auto& [format, gpuBytes] :
+       {std::pair{Ktx2Uastc, 2048U}, {Ktx2Etc1s, 1024U}, {Webp, 8192U}, {Png, 8192U}}) {
     const TextureVariant variant = bake(image, {.format = format, .mipmaps = false}).variants[0];
     EXPECT_NEAR(variant.psnr, psnr(image, decodeTexture(variant.bytes)), 1e-6);
     EXPECT_EQ(variant.gpuBytes, gpuBytes);
@@ -111,11 +114,22 @@ TEST(BakeTexture, WhatIsNoNormalMapIsNotRenormalised) {
 
 TEST(TextureRole, ComesFromTheLastTellingWordOfTheName) {
   using enum TextureRole;
-  const std::vector<std::pair<std::string, TextureRole>> names{
-      {"Rock_Normal.PNG", Normal},   {"rock_nor_gl_2k.jpg", Normal}, {"T_Rock_N.tga", Normal},     {"Bricks01_1K_NormalDX.png", Normal},
-      {"normal-rock.png", Normal},   {"normal_wall_color.png", Color}, {"abnormal.png", Auto},     {"hull_ORM.png", Data},
-      {"hullAOMap.png", Data},       {"plate_metal_1k.png", Data},   {"rusty_metal.png", Auto},    {"robot_arm.png", Auto},
-      {"n.png", Auto},               {"fern cutout.png", Cutout},    {"lamp_emissive.png", Opaque}, {"岩_roughness.png", Data}};
+  const std::vector<std::pair<std::string, TextureRole>> names{{"Rock_Normal.PNG", Normal},
+                                                               {"rock_nor_gl_2k.jpg", Normal},
+                                                               {"T_Rock_N.tga", Normal},
+                                                               {"Bricks01_1K_NormalDX.png", Normal},
+                                                               {"normal-rock.png", Normal},
+                                                               {"normal_wall_color.png", Color},
+                                                               {"abnormal.png", Auto},
+                                                               {"hull_ORM.png", Data},
+                                                               {"hullAOMap.png", Data},
+                                                               {"plate_metal_1k.png", Data},
+                                                               {"rusty_metal.png", Auto},
+                                                               {"robot_arm.png", Auto},
+                                                               {"n.png", Auto},
+                                                               {"fern cutout.png", Cutout},
+                                                               {"lamp_emissive.png", Opaque},
+                                                               {"岩_roughness.png", Data}};
   for (const auto& [name, role] : names) EXPECT_EQ(roleFromName(name), role) << name;
 }
 
@@ -130,7 +144,8 @@ TEST(TextureTargets, MinPsnrGivesTheSmallestFileThatReachesIt) {
   const Image image = artwork(128, 128);
   for (const TextureFormat format : {Ktx2Uastc, Ktx2Etc1s, Webp}) {
     const TextureVariant usual = bake(image, {.format = format, .mipmaps = false}).variants[0];
-    const TextureVariant aimed = bake(image, {.format = format, .mipmaps = false, .minPsnr = usual.psnr - 0.5}).variants[0];
+    const TextureVariant aimed =
+        bake(image, {.format = format, .mipmaps = false, .minPsnr = usual.psnr - 0.5}).variants[0];
     EXPECT_GE(psnr(image, decodeTexture(aimed.bytes)), usual.psnr - 0.5);
     EXPECT_LT(aimed.bytes.size(), usual.bytes.size()) << usual.name;
   }

@@ -38,7 +38,8 @@ Image artwork(int width, int height, bool alpha) {
     Rgba colour{u, v, 255 - u / 2, 255};
     if (v >= 128) colour = {120 + 3 * grain + u / 4, 90 + 2 * grain, 40 + grain + v / 8, 255};
     if (v >= 192 && u >= 128) colour = {u + grain, u + grain, u + grain, 255};
-    if (radius < 50) colour = (x + 2 * y) / 7 % 2 == 0 ? Rgba{230, 40 + u / 4, 30, 255} : Rgba{20, 60, 200 - v / 4, 255};
+    if (radius < 50)
+      colour = (x + 2 * y) / 7 % 2 == 0 ? Rgba{230, 40 + u / 4, 30, 255} : Rgba{20, 60, 200 - v / 4, 255};
     if (u < 32 && v < 32) colour = {10, 200, 90, 255};
     if (alpha) colour[3] = u < 128 ? 700 - 6 * radius : radius < 100 ? 255 : 0;
     return colour;

@@ -27,10 +27,11 @@ TEST(AtlasLayout, SpritesStayOnTheirPageAndApart) {
       if (place.rotated) std::swap(rect.width, rect.height);
       const AtlasSize page = layout.pages[place.page];
       ASSERT_TRUE(page.width % 4 == 0 && page.height % 4 == 0 && std::max(page.width, page.height) <= options.pageSize);
-      ASSERT_GE(std::min({rect.x, rect.y, page.width - rect.x - rect.width, page.height - rect.y - rect.height}), options.extrude);
+      ASSERT_GE(std::min({rect.x, rect.y, page.width - rect.x - rect.width, page.height - rect.y - rect.height}),
+                options.extrude);
       for (const PixelRect& other : pages[place.page]) {
-        ASSERT_GE(std::max({rect.x - other.x - other.width, other.x - rect.x - rect.width, rect.y - other.y - other.height,
-                            other.y - rect.y - rect.height}),
+        ASSERT_GE(std::max({rect.x - other.x - other.width, other.x - rect.x - rect.width,
+                            rect.y - other.y - other.height, other.y - rect.y - rect.height}),
                   options.padding + 2 * options.extrude);
       }
       pages[place.page].push_back(rect);
@@ -58,7 +59,8 @@ TEST(AtlasLayout, TurningSavesAPage) {
 }
 
 TEST(AtlasLayout, WhatHasNoRoomHasNoPlacement) {
-  const AtlasLayout layout = layOutAtlas(std::vector<AtlasSize>{{31, 4}, {30, 30}, {20, 20}}, {.pageSize = 32, .maxPages = 1});
+  const AtlasLayout layout =
+      layOutAtlas(std::vector<AtlasSize>{{31, 4}, {30, 30}, {20, 20}}, {.pageSize = 32, .maxPages = 1});
   EXPECT_FALSE(layout.placements[0]);
   EXPECT_TRUE(layout.placements[1]);
   EXPECT_FALSE(layout.placements[2]);

@@ -87,7 +87,8 @@ TEST(Etc1s, ClearAndOpaqueRegionsStayExact) {
 }
 
 TEST(Etc1s, EncodesTheSmallestImages) {
-  for (const Image& image : {solid(1, 1, {200, 30, 90, 255}), solid(4, 4, {0, 0, 0, 0}), solid(3, 70, {255, 255, 255, 128})}) {
+  for (const Image& image :
+       {solid(1, 1, {200, 30, 90, 255}), solid(4, 4, {0, 0, 0, 0}), solid(3, 70, {255, 255, 255, 128})}) {
     EXPECT_GT(psnr(image, decodeTexture(fileOf(image, image.pixels[3] != 255))), 38);
   }
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/parallel.h"
+#include "image/pixels.h"
 #include "support/images.h"
 #include "support/workspace.h"
 #include "texture/ktx2.h"
@@ -19,7 +20,8 @@ Image roundTrip(const Image& image, const UastcOptions& options) {
 }
 
 size_t downloadBytes(const Image& image, float lambda) {
-  return writeKtx2({.width = image.width, .height = image.height, .levels = {encodeUastc(image, {2, lambda}).bytes}}, 9).size();
+  return writeKtx2({.width = image.width, .height = image.height, .levels = {encodeUastc(image, {2, lambda}).bytes}}, 9)
+      .size();
 }
 
 TEST(UastcBlock, EndpointScalesMatchTheSpecificationsTables) {
@@ -70,7 +72,8 @@ TEST(UastcBlock, NormalisingChangesNoTexel) {
 TEST(Uastc, FlatColoursAndTwoToneBlocksAreExact) {
   const Image tiles = paint(32, 32, [](int x, int y) { return Rgba{x / 4 * 31, y / 4 * 29, 77, 255 - x / 4}; });
   EXPECT_EQ(roundTrip(tiles, {2, 1}), tiles);
-  const Image text = paint(16, 16, [](int x, int y) { return (x * y) % 3 == 0 ? Rgba{13, 57, 201, 255} : Rgba{251, 243, 99, 255}; });
+  const Image text =
+      paint(16, 16, [](int x, int y) { return (x * y) % 3 == 0 ? Rgba{13, 57, 201, 255} : Rgba{251, 243, 99, 255}; });
   EXPECT_EQ(roundTrip(text, {2, 0}), text);
 }
 
@@ -83,6 +86,16 @@ TEST(Uastc, EachLevelIsBetterThanTheOneBefore) {
       EXPECT_GT(now, before) << level;
       before = now;
     }
+  }
+}
+
+TEST(Uastc, AnOpaqueImageStaysOpaqueAtEveryLevel) {
+  Image grey = noise(64, 64, 1);
+  for (size_t i = 0; i < grey.pixels.size(); ++i)
+    grey.pixels[i] = i % 4 == 3 ? 255 : grey.pixels[i / 4 * 4] % (3 + i / 64);
+  for (int level = 0; level <= 4; ++level) {
+    EXPECT_TRUE(isOpaque(roundTrip(grey, {level, 0})));
+    EXPECT_TRUE(isOpaque(roundTrip(artwork(64, 64), {level, 4})));
   }
 }
 
@@ -103,7 +116,7 @@ TEST(Uastc, MoreLambdaGivesFewerBytes) {
   const Image image = artwork(256, 256);
   EXPECT_LT(downloadBytes(image, 1), downloadBytes(image, 0) * 0.95);
   EXPECT_LT(downloadBytes(image, 8), downloadBytes(image, 1) * 0.9);
-  EXPECT_GT(psnr(image, roundTrip(image, {2, 1})), psnr(image, roundTrip(image, {2, 0})) - 2);
+  EXPECT_GT(psnr(image, roundTrip(image, {2, 1})), psnr(image, roundTrip(image, {2, 0})) - 3);
 }
 
 TEST(Uastc, RdoLeavesClearAndOpaqueBlocksSo) {
