@@ -5,6 +5,7 @@
 #include "core/json.h"
 #include "project/guid.h"
 #include "project/manifest.h"
+#include "project/texture_sprites.h"
 #include "recipes/bake_texture.h"
 #include "recipes/texture_role.h"
 
@@ -38,13 +39,16 @@ Baked runBake(Build& build, const TextureSource& source, const TextureSettings& 
                {"height", texture.height},
                {"srcWidth", texture.srcWidth},
                {"srcHeight", texture.srcHeight},
-               {"mipLevels", texture.mipLevels}};
+               {"mipLevels", texture.mipLevels},
+{"contentWidth", texture.contentWidth}, {"contentHeight", texture.contentHeight}};
     job.facts["texture"] = valuesOf(declare(texture.settings));
     for (const TextureVariant& variant : texture.variants) {
       job.add(variant.bytes);
       job.facts["suffixes"].push_back(variant.suffix());
       figures["variants"].push_back(variant.name);
       figures["variantBytes"][variant.name] = variant.bytes.size();
+figures["variantGpuBytes"][variant.name] = variant.gpuBytes;
+figures["variantPsnr"][variant.name] = variant.shownPsnr();
     }
   };
   return build.baker.run({keyOf(source, settings), source.file, memory, bake});
@@ -65,6 +69,33 @@ Json fieldsOf(const Record& record, TextureType type) {
   return fields;
 }
 
+// A game finds a slice in the shipped image by scaling the sheet's size to it, so the sheet includes any padding.
+Json sheetSide(int drawnOn, const Json& figures, const char* stored, const char* content) {
+  const int64_t scaled = drawnOn * figures.at(stored).get<int64_t>();
+  const int64_t divisor = figures.at(content);
+  return scaled % divisor == 0 ? Json(scaled / divisor) : Json(static_cast<double>(scaled) / static_cast<double>(divisor));
+}
+
+std::vector<ManifestEntry> spriteEntriesOf(const Asset& image, const Record& record) {
+  const Json& figures = record.facts->at("textureCache");
+  SpriteSheet sheet = spriteSheetOf(image);
+  fitSheetToImage(sheet, figures.at("srcWidth"), figures.at("srcHeight"));
+  std::vector<ManifestEntry> entries;
+  if (!sheet.sliced && typeOf(image) == TextureType::Model) return entries;
+  for (const Sprite& sprite : sheet.sprites) {
+    Json fields = {{"texture", image.guid},
+                   {"name", sprite.name},
+                   {"rect", toJson(sprite.rect)},
+                   {"pivot", toJson(sprite.pivot)},
+                   {"sheetW", sheetSide(sheet.width, figures, "width", "contentWidth")},
+                   {"sheetH", sheetSide(sheet.height, figures, "height", "contentHeight")}};
+    if (sprite.border) fields["border"] = toJson(*sprite.border);
+    entries.push_back(makeEntry(sprite.guid, image.path + "#" + (sheet.sliced ? sprite.guid : "default"), "sprite", {},
+                                {{"name", sprite.name}, {"sprite", std::move(fields)}}));
+  }
+  return entries;
+}
+
 bool claims(std::string_view name) {
   static constexpr std::array kExtensions{".png", ".jpg", ".jpeg", ".webp", ".tga",
                                           ".bmp", ".tif", ".tiff", ".psd",  ".gif"};
@@ -75,8 +106,9 @@ void ship(Build& build, Asset& asset) {
   const TextureSource source{asset.content.digest, asset.file};
   const TextureSettings settings = textureSettingsOf(asset, asset.use);
   const Record record = asset.take(runBake(build, source, settings));
-  asset.outputs = outputsOf(build, asset.path, record);
-  asset.entries.push_back(makeEntry(asset.guid, asset.path, "texture", asset.outputs, fieldsOf(record, typeOf(asset))));
+  asset.entries = inFile(sidecarNameOf(asset), [&] { return spriteEntriesOf(asset, record); });
+ asset.outputs = outputsOf(build, asset.path, record);
+  asset.entries.insert(asset.entries.begin(), makeEntry(asset.guid, asset.path, "texture", asset.outputs, fieldsOf(record, typeOf(asset))));
 
   const Digest key = keyOf(source, settings);
   const std::lock_guard lock(build.mutex);
@@ -89,13 +121,13 @@ void ship(Build& build, Asset& asset) {
 const Importer kTextureImporter{.type = "texture", .claims = claims, .ship = ship, .shipsFirst = true};
 
 TextureSettings textureSettingsOf(const Asset& image, const std::optional<ImageUse>& use) {
-  const TextureType type = typeOf(image);
-  TextureSettings settings = defaultsFor(image.settings.sets("", "type") ? type : TextureType::Model);
+  const TextureType type = image.settings.sets("", "type") ? typeOf(image) : TextureType::Model;
+  TextureSettings settings = defaultsFor(type);
   if (use) applyUse(*use, settings);
   image.settings.apply("texture", declare(settings));
-  return withRole(settings, use                          ? use->role
-                            : type == TextureType::Model ? roleFromName(Path(image.path).filename().native())
-                                                         : TextureRole::Auto);
+  if (isSliced(image)) settings.snap = Snap::Pad;
+  const bool nameTells = type == TextureType::Model && !isSliced(image);
+  return withRole(settings, use ? use->role : nameTells ? roleFromName(Path(image.path).filename().native()) : TextureRole::Auto);
 }
 
 TextureSettings embeddedTextureSettingsOf(const Asset& model, const ImageUse& use) {

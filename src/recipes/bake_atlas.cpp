@@ -65,28 +65,6 @@ Image drawPage(int page, const Pieces& pieces, const AtlasLayout& layout, int ex
   return image;
 }
 
-void reportOverflow(const std::vector<AtlasSprite>& sprites, const Atlas& atlas, const LayoutOptions& options,
-                    Report& report) {
-  std::vector<std::string> leftOver;
-  for (size_t i = 0; i < sprites.size(); ++i) {
-    const Image& pixels = sprites[i].pixels;
-    if (atlas.frames[i]) continue;
-    if (std::max(pixels.width, pixels.height) <= largestSpriteSide(options)) {
-      leftOver.push_back(sprites[i].label);
-      continue;
-    }
-    report.warn("atlas.sprite-too-large",
-                fmt::format("{} is left out: it is {} x {}, and a page of {} holds {} a side inside its gutter",
-                            sprites[i].label, pixels.width, pixels.height, options.pageSize,
-                            std::max(largestSpriteSide(options), 0)),
-                "Raise pageSize, or scale the sprite down.");
-  }
-  if (leftOver.empty()) return;
-  report.warn("atlas.overflow",
-              fmt::format("maxPages {} leaves no room for {}", *options.maxPages, listNames(leftOver, leftOver.size())),
-              "Raise maxPages or pageSize, or move some sprites to another atlas.");
-}
-
 }  // namespace
 
 Settings declare(AtlasSettings& settings) {
@@ -118,13 +96,13 @@ Settings declare(AtlasSettings& settings) {
 
 TextureSettings atlasPageDefaults() { return defaultsFor(TextureType::Interface); }
 
-Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settings, const TextureSettings& pages,
-                   Report& report) {
-  std::vector<PixelRect> kept(sprites.size());
+Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settings, const TextureSettings& pages) {
+  Atlas atlas{.frames = std::vector<AtlasFrame>(sprites.size())};
   parallelFor(sprites.size(), [&](size_t i) {
     AtlasSprite& sprite = sprites[i];
-    kept[i] =
-        settings.trim && sprite.trimmable ? trim(sprite) : PixelRect{0, 0, sprite.pixels.width, sprite.pixels.height};
+    AtlasFrame& frame = atlas.frames[i];
+    frame.size = {sprite.pixels.width, sprite.pixels.height};
+    frame.kept = settings.trim && sprite.trimmable ? trim(sprite) : PixelRect{0, 0, frame.size.width, frame.size.height};
     if (bleeds(pages)) bleedColor(sprite.pixels, Wrap::Clamp, Wrap::Clamp);
   });
   const Pieces pieces = piecesOf(sprites, settings.shareIdentical);
@@ -132,16 +110,32 @@ Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settin
   for (const Image* image : pieces.images) sizes.push_back({image->width, image->height});
   const AtlasLayout layout = layOutAtlas(sizes, settings.layout);
 
-  Atlas atlas{std::vector<Image>(layout.pages.size()), {}};
+  for (size_t i = 0; i < sprites.size(); ++i) atlas.frames[i].placement = layout.placements[pieces.ofSprite[i]];
+  atlas.pages.resize(layout.pages.size());
   parallelFor(atlas.pages.size(), [&](size_t page) {
     atlas.pages[page] = drawPage(static_cast<int>(page), pieces, layout, settings.layout.extrude, bleeds(pages));
   });
-  for (size_t i = 0; i < sprites.size(); ++i) {
-    const auto& placement = layout.placements[pieces.ofSprite[i]];
-    atlas.frames.push_back(placement ? std::optional(AtlasFrame{*placement, kept[i]}) : std::nullopt);
-  }
-  reportOverflow(sprites, atlas, settings.layout, report);
   return atlas;
+}
+
+void reportLeftOut(std::span<const AtlasFrame> frames, std::span<const std::string> labels, const LayoutOptions& options, Report& report) {
+  std::vector<std::string> leftOver;
+  for (size_t i = 0; i < frames.size(); ++i) {
+    const PixelRect& kept = frames[i].kept;
+    if (frames[i].placement) continue;
+    if (std::max(kept.width, kept.height) <= largestSpriteSide(options)) {
+      leftOver.push_back(labels[i]);
+      continue;
+    }
+    report.warn("atlas.sprite-too-large",
+                fmt::format("{} is left out: it is {} x {}, and a page of {} holds {} a side inside its gutter", labels[i],
+                            kept.width, kept.height, options.pageSize, std::max(largestSpriteSide(options), 0)),
+                "Raise pageSize, or scale the sprite down.");
+  }
+  if (leftOver.empty()) return;
+  report.warn("atlas.overflow",
+              fmt::format("maxPages {} leaves no room for {}", *options.maxPages, listNames(leftOver, leftOver.size())),
+              "Raise maxPages or pageSize, or move some sprites to another atlas.");
 }
 
 TextureSettings settingsForComposedPage(TextureSettings pages, const AtlasSettings& settings) {

@@ -25,24 +25,26 @@ Settings declare(AtlasSettings& settings);
 TextureSettings atlasPageDefaults();
 
 struct AtlasSprite {
-  std::string label;  // for messages
   Image pixels;
   bool trimmable = true;  // a nine-slice sprite is measured from its edges, so it keeps them
 };
 
 struct AtlasFrame {
-  Placement placement;
-  PixelRect kept;  // the part of the sprite that is on the page
+  std::optional<Placement> placement;  // empty for a sprite that did not fit
+  AtlasSize size;                      // of the whole sprite
+  PixelRect kept;                      // the part of it that trimming left
 };
 
 struct Atlas {
   std::vector<Image> pages;
-  std::vector<std::optional<AtlasFrame>> frames;  // per sprite; empty for one that did not fit
+  std::vector<AtlasFrame> frames;  // per sprite
 };
 
-/// Packs sprites onto pages, and warns of each that does not fit. Sprites of one size are placed in the order given.
-Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settings, const TextureSettings& pages,
-                   Report& report);
+/// Packs sprites onto pages. Those of one size are placed in the order given.
+Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settings, const TextureSettings& pages);
+
+/// Warns of each sprite that did not fit, by its label.
+void reportLeftOut(std::span<const AtlasFrame> frames, std::span<const std::string> labels, const LayoutOptions& options, Report& report);
 
 /// The settings to bake a composed page with: `pages`, less whatever would move or change its pixels.
 TextureSettings settingsForComposedPage(TextureSettings pages, const AtlasSettings& settings);

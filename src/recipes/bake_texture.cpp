@@ -91,9 +91,9 @@ void requireTargetsMet(const BakedTexture& baked) {
   }
 }
 
-double hundredths(double value) { return std::round(value * 100) / 100; }
-
 }  // namespace
+
+double TextureVariant::shownPsnr() const { return std::round(psnr * 100) / 100; }
 
 Image decodeForBake(ByteView source, const TextureSettings& settings, Report& report) {
   const TextureSettings resolved = withRole(settings, TextureRole::Auto);
@@ -129,7 +129,7 @@ Figures figuresOf(const BakedTexture& texture) {
     variants.emplace_back(Figures{{"variant", variant.name},
                                   {"width", variant.width},
                                   {"height", variant.height},
-                                  {"psnr", hundredths(variant.psnr)},
+                                  {"psnr", variant.shownPsnr()},
                                   {"bytes", variant.bytes.size()},
                                   {"gpuBytes", variant.gpuBytes}});
   }
@@ -143,7 +143,7 @@ Figures figuresOf(const BakedTexture& texture) {
                   {"srcWidth", texture.srcWidth},
                   {"srcHeight", texture.srcHeight},
                   {"mipLevels", texture.mipLevels},
-                  {"psnr", hundredths(first.psnr)},
+                  {"psnr", first.shownPsnr()},
                   {"bytes", first.bytes.size()},
                   {"gpuBytes", first.gpuBytes}};
   if (hasTargets(settings)) {
