@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <mutex>
+#include <vector>
+
+#include "core/parallel.h"
 
 namespace smelt {
 namespace {
 
 /// Bilinear filtering reaches one pixel, and a compressed block holds four.
-constexpr uint8_t kBleedRings = 4;
-constexpr uint8_t kUnreached = 255;
+constexpr int kBleedRings = 4;
 
 int lowestPassing(double cutoff) { return std::clamp(static_cast<int>(std::ceil(cutoff * 255)), 1, 255); }
 
@@ -33,61 +36,72 @@ struct ColourMean {
   }
 };
 
-/// Spreads colour outward a ring of pixels at a time.
+/// Spreads colour outward a ring of pixels at a time. A ring reads only what earlier rings wrote, so its rows can be
+/// filled in any order.
 class Bleeder {
  public:
   Bleeder(Image& image, Wrap wrapS, Wrap wrapT)
-      : image_(image), wrapS_(wrapS), wrapT_(wrapT), rings_(image.pixelCount()) {
-    for (size_t i = 0; i < rings_.size(); ++i)
-      rings_[i] = image.pixels[Image::kPixelBytes * i + 3] == 0 ? kUnreached : 0;
+      : image_(image), wrapS_(wrapS), wrapT_(wrapT), reached_(image.pixelCount()), added_(image.height) {
+    parallelFor(image.height, [&](size_t y) {
+      const uint8_t* row = image.at(0, static_cast<int>(y));
+      uint8_t* reached = reachedRow(static_cast<int>(y));
+      for (int x = 0, width = image.width; x < width; ++x) reached[x] = row[Image::kPixelBytes * x + 3] != 0;
+    });
   }
 
-  void spread(uint8_t ring) {
-    Bytes reachedInColumn(image_.width);
+  void spreadOneRing() {
+    parallelFor(image_.height, [&](size_t y) { spreadInto(static_cast<int>(y)); });
     for (int y = 0; y < image_.height; ++y) {
-      uint8_t* own = ringsOf(y);
-      if (std::memchr(own, kUnreached, image_.width) == nullptr) continue;
-      const uint8_t* above = ringsOf(wrapped(y - 1, image_.height, wrapT_));
-      const uint8_t* below = ringsOf(wrapped(y + 1, image_.height, wrapT_));
-      for (int x = 0; x < image_.width; ++x) reachedInColumn[x] = std::min({above[x], own[x], below[x]}) < ring;
-      for (int x = 0; x < image_.width; ++x) {
-        if (own[x] != kUnreached) continue;
-        const int left = wrapped(x - 1, image_.width, wrapS_);
-        const int right = wrapped(x + 1, image_.width, wrapS_);
-        if ((reachedInColumn[left] | reachedInColumn[x] | reachedInColumn[right]) == 0) continue;
-        meanAround({left, x, right}, y, ring).store(image_.at(x, y));
-        own[x] = ring;
-      }
+      for (const int x : added_[y]) reachedRow(y)[x] = 1;
+      added_[y].clear();
     }
   }
 
   void fillUnreached(const ColourMean& mean) {
     std::array<uint8_t, 3> colour{};
     mean.store(colour.data());
-    for (size_t i = 0; i < rings_.size(); ++i) {
-      if (rings_[i] == kUnreached) std::ranges::copy(colour, &image_.pixels[Image::kPixelBytes * i]);
-    }
+    parallelFor(image_.height, [&](size_t y) {
+      eachUnreached(static_cast<int>(y), [&](int x) { std::ranges::copy(colour, image_.at(x, static_cast<int>(y))); });
+    });
   }
 
  private:
-  uint8_t* ringsOf(int y) { return &rings_[static_cast<size_t>(y) * image_.width]; }
+  uint8_t* reachedRow(int y) { return &reached_[static_cast<size_t>(y) * image_.width]; }
 
-  ColourMean meanAround(const std::array<int, 3>& columns, int y, uint8_t ring) {
-    ColourMean mean;
-    for (int dy = -1; dy <= 1; ++dy) {
-      const int row = wrapped(y + dy, image_.height, wrapT_);
-      for (const int column : columns) {
-        const uint8_t* pixel = image_.at(column, row);
-        if (ringsOf(row)[column] < ring) mean.add(pixel, pixel[3] + 1);
-      }
+  template <class Visit>
+  void eachUnreached(int y, const Visit& visit) {
+    const uint8_t* reached = reachedRow(y);
+    const int width = image_.width;
+    const auto* first = static_cast<const uint8_t*>(std::memchr(reached, 0, width));
+    for (int x = first == nullptr ? width : static_cast<int>(first - reached); x < width; ++x) {
+      if (reached[x] == 0) visit(x);
     }
-    return mean;
+  }
+
+  void spreadInto(int y) {
+    const std::array rows{wrapped(y - 1, image_.height, wrapT_), y, wrapped(y + 1, image_.height, wrapT_)};
+    const std::array reached{reachedRow(rows[0]), reachedRow(y), reachedRow(rows[2])};
+    const auto inColumn = [&](int x) { return reached[0][x] | reached[1][x] | reached[2][x]; };
+    eachUnreached(y, [&, width = image_.width](int x) {
+      const std::array columns{wrapped(x - 1, width, wrapS_), x, wrapped(x + 1, width, wrapS_)};
+      if ((inColumn(columns[0]) | inColumn(x) | inColumn(columns[2])) == 0) return;
+      ColourMean mean;
+      for (size_t i = 0; i < rows.size(); ++i) {
+        for (const int column : columns) {
+          const uint8_t* pixel = image_.at(column, rows[i]);
+          if (reached[i][column] != 0) mean.add(pixel, pixel[3] + 1);
+        }
+      }
+      mean.store(image_.at(x, y));
+      added_[y].push_back(x);
+    });
   }
 
   Image& image_;
   Wrap wrapS_;
   Wrap wrapT_;
-  Bytes rings_;  // how far each pixel is from a visible one
+  Bytes reached_;                        // whether each pixel is visible, or has been given a colour
+  std::vector<std::vector<int>> added_;  // per row, by the ring in hand
 };
 
 }  // namespace
@@ -95,13 +109,23 @@ class Bleeder {
 void bleedColor(Image& image, Wrap wrapS, Wrap wrapT) {
   ColourMean visible;
   bool anyHidden = false;
-  for (size_t i = 0; i < image.pixels.size(); i += Image::kPixelBytes) {
-    visible.add(&image.pixels[i], image.pixels[i + 3]);
-    anyHidden |= image.pixels[i + 3] == 0;
-  }
+  std::mutex mutex;
+  parallelFor(image.height, [&](size_t y) {
+    ColourMean row;
+    bool hidden = false;
+    for (int x = 0; x < image.width; ++x) {
+      const uint8_t* pixel = image.at(x, static_cast<int>(y));
+      row.add(pixel, pixel[3]);
+      hidden |= pixel[3] == 0;
+    }
+    const std::lock_guard lock(mutex);
+    for (int c = 0; c < 3; ++c) visible.sum[c] += row.sum[c];
+    visible.weight += row.weight;
+    anyHidden |= hidden;
+  });
   if (!anyHidden || visible.weight == 0) return;
   Bleeder bleeder(image, wrapS, wrapT);
-  for (uint8_t ring = 1; ring <= kBleedRings; ++ring) bleeder.spread(ring);
+  for (int ring = 0; ring < kBleedRings; ++ring) bleeder.spreadOneRing();
   bleeder.fillUnreached(visible);
 }
 

@@ -56,8 +56,10 @@ size_t memoryFor(std::span<const AtlasMember> members) {
     }
   }
   if (spritePixels > limits::kImagePixels) {
-    throw Error("atlas.too-large", fmt::format("its sprites have {} pixels in all, and the limit is {}", spritePixels, limits::kImagePixels),
-                "Split it into several atlases.");
+    throw Error(
+        "atlas.too-large",
+        fmt::format("its sprites have {} pixels in all, and the limit is {}", spritePixels, limits::kImagePixels),
+        "Split it into several atlases.");
   }
   // The sprites, their pages, and an encoder's copies of those.
   return Image::kPixelBytes * (4 * spritePixels + 2 * largestImage * threadCount());
@@ -79,11 +81,12 @@ std::vector<AtlasSprite> cutSprites(std::span<const AtlasMember> members, const 
 
 Json storeFrame(const AtlasFrame& frame) {
   const Placement place = frame.placement.value_or(Placement{.page = -1});
-  return {place.page, place.x, place.y, place.rotated, frame.size.width, frame.size.height,
-          frame.kept.x, frame.kept.y, frame.kept.width, frame.kept.height};
+  return {place.page,        place.x,      place.y,      place.rotated,    frame.size.width,
+          frame.size.height, frame.kept.x, frame.kept.y, frame.kept.width, frame.kept.height};
 }
 
-void bake(std::span<const AtlasMember> members, const AtlasSettings& settings, const TextureSettings& pages, Bake& job) {
+void bake(std::span<const AtlasMember> members, const AtlasSettings& settings, const TextureSettings& pages,
+          Bake& job) {
   Atlas atlas = composeAtlas(cutSprites(members, pages), settings, pages);
   job.facts = {{"frames", Json::array()}, {"pages", Json::array()}};
   for (const AtlasFrame& frame : atlas.frames) job.facts["frames"].push_back(storeFrame(frame));
@@ -98,8 +101,10 @@ void bake(std::span<const AtlasMember> members, const AtlasSettings& settings, c
     Json& page = job.facts["pages"].emplace_back(Json{{"w", baked[i].width}, {"h", baked[i].height}});
     for (const TextureVariant& variant : baked[i].variants) {
       job.add(variant.bytes);
-      page["variants"].push_back(
-          {{"name", variant.name}, {"suffix", variant.suffix()}, {"psnr", variant.shownPsnr()}, {"gpuBytes", variant.gpuBytes}});
+      page["variants"].push_back({{"name", variant.name},
+                                  {"suffix", variant.suffix()},
+                                  {"psnr", variant.shownPsnr()},
+                                  {"gpuBytes", variant.gpuBytes}});
     }
   }
 }
@@ -111,21 +116,25 @@ Digest keyOf(std::span<const AtlasMember> members, AtlasSettings settings, Textu
     appendValue(sprites, member.sprite.rect);
     appendValue(sprites, std::array{member.sheetWidth, member.sheetHeight, member.sprite.border ? 1 : 0});
   }
-  return sha256Of({kAtlasBakeVersion, kTextureBakeVersion, toText(valuesOf(declare(settings))), toText(valuesOf(declare(pages))),
-                   asText(sprites)});
+  return sha256Of({kAtlasBakeVersion, kTextureBakeVersion, toText(valuesOf(declare(settings))),
+                   toText(valuesOf(declare(pages))), asText(sprites)});
 }
 
 }  // namespace
 
 Action atlasAction(std::span<const AtlasMember> members, const AtlasSettings& settings, const TextureSettings& pages) {
-  return {keyOf(members, settings, pages), {}, [members] { return memoryFor(members); },
+  return {keyOf(members, settings, pages),
+          {},
+          [members] { return memoryFor(members); },
           [members, &settings, &pages](Bake& job) { bake(members, settings, pages, job); }};
 }
 
 std::vector<AtlasFrame> framesOf(const Record& record) {
   std::vector<AtlasFrame> frames;
   for (const Json& stored : record.facts->at("frames")) {
-    AtlasFrame frame{Placement{stored[0], stored[1], stored[2], stored[3]}, {stored[4], stored[5]}, {stored[6], stored[7], stored[8], stored[9]}};
+    AtlasFrame frame{Placement{stored[0], stored[1], stored[2], stored[3]},
+                     {stored[4], stored[5]},
+                     {stored[6], stored[7], stored[8], stored[9]}};
     if (frame.placement->page < 0) frame.placement.reset();
     frames.push_back(frame);
   }

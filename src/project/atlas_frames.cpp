@@ -28,8 +28,10 @@ Json framesMapOf(std::span<const AtlasFrame> frames, std::span<const AtlasMember
     if (!placement) continue;
     PixelRect rect{placement->x, placement->y, kept.width, kept.height};
     if (placement->rotated) std::swap(rect.width, rect.height);
-    Json& frame = map[members[i].sprite.guid] = {
-        {"page", placement->page}, {"rect", toJson(rect)}, {"pivot", toJson(members[i].sprite.pivot)}, {"name", members[i].key}};
+    Json& frame = map[members[i].sprite.guid] = {{"page", placement->page},
+                                                 {"rect", toJson(rect)},
+                                                 {"pivot", toJson(members[i].sprite.pivot)},
+                                                 {"name", members[i].key}};
     if (members[i].sprite.border) frame["border"] = toJson(borderOf(members[i], frames[i]));
     if (placement->rotated) frame["rotated"] = true;
     if (isTrimmed(frames[i])) frame["trim"] = toJson(PixelRect{kept.x, kept.y, size.width, size.height});
@@ -38,19 +40,21 @@ Json framesMapOf(std::span<const AtlasFrame> frames, std::span<const AtlasMember
 }
 
 Json spritesheetOf(const SheetPage& page, std::span<const AtlasFrame> frames, std::span<const AtlasMember> members) {
-  Json sheet = {{"frames", Json::object()},
-                {"meta", {{"app", "smelt"}, {"image", escapeUri(page.image)}, {"size", sizeJson(page.size)}, {"scale", "1"}}}};
+  Json sheet = {
+      {"frames", Json::object()},
+      {"meta", {{"app", "smelt"}, {"image", escapeUri(page.image)}, {"size", sizeJson(page.size)}, {"scale", "1"}}}};
   for (const std::string& other : page.otherPages) sheet["meta"]["related_multi_packs"].push_back(escapeUri(other));
   for (size_t i = 0; i < frames.size(); ++i) {
     const auto& [placement, size, kept] = frames[i];
     if (!placement || placement->page != page.index) continue;
     // This format gives a turned sprite's sides as they were before the turn.
-    Json& frame = sheet["frames"][members[i].key] = {{"frame", toJson(PixelRect{placement->x, placement->y, kept.width, kept.height})},
-                                                     {"rotated", placement->rotated},
-                                                     {"trimmed", isTrimmed(frames[i])},
-                                                     {"spriteSourceSize", toJson(kept)},
-                                                     {"sourceSize", sizeJson(size)},
-                                                     {"anchor", toJson(members[i].sprite.pivot)}};
+    Json& frame = sheet["frames"][members[i].key] = {
+        {"frame", toJson(PixelRect{placement->x, placement->y, kept.width, kept.height})},
+        {"rotated", placement->rotated},
+        {"trimmed", isTrimmed(frames[i])},
+        {"spriteSourceSize", toJson(kept)},
+        {"sourceSize", sizeJson(size)},
+        {"anchor", toJson(members[i].sprite.pivot)}};
     if (!members[i].sprite.border) continue;
     const Border border = borderOf(members[i], frames[i]);
     // The first is for PixiJS, and the second for Phaser.

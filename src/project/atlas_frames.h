@@ -17,7 +17,7 @@ Json framesMapOf(std::span<const AtlasFrame> frames, std::span<const AtlasMember
 struct SheetPage {
   int index = 0;
   AtlasSize size;
-  std::string image;                   // file names, beside the sheet
+  std::string image;                    // file names, beside the sheet
   std::vector<std::string> otherPages;  // their sheets, which PixiJS then loads too
 };
 

@@ -23,7 +23,8 @@ struct AtlasFile {
 AtlasFile readAtlasFile(const Asset& asset, Report& report) {
   Json json = parseDocument(*Files().read(asset.file), kAtlasVersion);
   AtlasFile atlas;
-  if (const Json& block = json["texture"]; !block.is_null()) applySettings(declare(atlas.pages), block, "texture", report);
+  if (const Json& block = json["texture"]; !block.is_null())
+    applySettings(declare(atlas.pages), block, "texture", report);
   for (const char* handled : {"$schema", "version", "texture"}) json.erase(handled);
   const Settings own{{.name = "id", .field = &atlas.id}, {.name = "members", .field = &atlas.members}};
   applySettings(own + declare(atlas.settings), json, "", report);
@@ -55,7 +56,8 @@ class AtlasShipper {
 
     TextureSettings resolved = withRole(file_.pages, TextureRole::Auto);
     resolved.maxSize = settingsForComposedPage(file_.pages, file_.settings).maxSize;
-    Json block = {{"pages", Json::array()}, {"frames", framesMapOf(frames_, members_)}, {"texture", valuesOf(declare(resolved))}};
+    Json block = {
+        {"pages", Json::array()}, {"frames", framesMapOf(frames_, members_)}, {"texture", valuesOf(declare(resolved))}};
     for (size_t page = 0; page < pages().size(); ++page) block["pages"].push_back(shipPage(page));
     block["hash"] = sha256(asBytes(toText(block))).hex(16);  // stands if there is no page to give it one
     asset_.entries = {makeEntry(asset_.guid, asset_.path, "atlas", asset_.outputs, {{"atlas", std::move(block)}})};
@@ -64,7 +66,9 @@ class AtlasShipper {
  private:
   const Json& pages() const { return record_.facts->at("pages"); }
   std::string pagePath(size_t page) const { return fmt::format("{}~page{}", asset_.path, page); }
-  std::string sheetPath(size_t page, const std::string& variant) const { return pagePath(page) + "~" + variant + ".json"; }
+  std::string sheetPath(size_t page, const std::string& variant) const {
+    return pagePath(page) + "~" + variant + ".json";
+  }
 
   Json shipPage(size_t index) {
     const Json& page = pages()[index];
@@ -81,7 +85,8 @@ class AtlasShipper {
       entry["variantGpuBytes"][name] = variant.at("gpuBytes");
       entry["variantPsnr"][name] = variant.at("psnr");
       // Neither PixiJS nor Phaser loads native ASTC from a spritesheet.
-      if (name != "astc") shipSheet({static_cast<int>(index), {page.at("w"), page.at("h")}, Path(path).filename()}, name);
+      if (name != "astc")
+        shipSheet({static_cast<int>(index), {page.at("w"), page.at("h")}, Path(path).filename()}, name);
     }
     entry["hash"] = sha256(identities).hex(16);
     return entry;
@@ -92,7 +97,8 @@ class AtlasShipper {
       page.otherPages.push_back(Path(sheetPath(other, variant)).filename());
     }
     const SharedBytes bytes = share(copyOf(asBytes(toText(spritesheetOf(page, frames_, members_)))));
-    asset_.outputs.push_back({sheetPath(page.index, variant), sha256(*bytes), bytes->size(), [bytes] { return *bytes; }});
+    asset_.outputs.push_back(
+        {sheetPath(page.index, variant), sha256(*bytes), bytes->size(), [bytes] { return *bytes; }});
   }
 
   Build& build_;

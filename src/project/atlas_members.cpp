@@ -113,13 +113,15 @@ class MemberFinder {
 
 }  // namespace
 
-std::vector<AtlasMember> findAtlasMembers(const Build& build, const Asset& atlas, std::span<const std::string> members, Report& report) {
+std::vector<AtlasMember> findAtlasMembers(const Build& build, const Asset& atlas, std::span<const std::string> members,
+                                          Report& report) {
   MemberFinder finder(build);
   for (const std::string& member : members) {
     if (isGuid(member) ? finder.addGuid(member) : finder.addGlob({atlas, member})) continue;
     if (isGuid(member) && finder.unreadable()) throw MemberFinder::failureOf(*finder.unreadable());
     report.warn("atlas.unknown-member",
-                fmt::format("member \"{}\" is skipped: {}", member, isGuid(member) ? "no sprite has that GUID" : "it matches no image"),
+                fmt::format("member \"{}\" is skipped: {}", member,
+                            isGuid(member) ? "no sprite has that GUID" : "it matches no image"),
                 isGuid(member) ? "" : "A glob starts from the atlas's folder, or with a slash from the source folder.");
   }
   return finder.members();

@@ -40,15 +40,16 @@ Baked runBake(Build& build, const TextureSource& source, const TextureSettings& 
                {"srcWidth", texture.srcWidth},
                {"srcHeight", texture.srcHeight},
                {"mipLevels", texture.mipLevels},
-{"contentWidth", texture.contentWidth}, {"contentHeight", texture.contentHeight}};
+               {"contentWidth", texture.contentWidth},
+               {"contentHeight", texture.contentHeight}};
     job.facts["texture"] = valuesOf(declare(texture.settings));
     for (const TextureVariant& variant : texture.variants) {
       job.add(variant.bytes);
       job.facts["suffixes"].push_back(variant.suffix());
       figures["variants"].push_back(variant.name);
       figures["variantBytes"][variant.name] = variant.bytes.size();
-figures["variantGpuBytes"][variant.name] = variant.gpuBytes;
-figures["variantPsnr"][variant.name] = variant.shownPsnr();
+      figures["variantGpuBytes"][variant.name] = variant.gpuBytes;
+      figures["variantPsnr"][variant.name] = variant.shownPsnr();
     }
   };
   return build.baker.run({keyOf(source, settings), source.file, memory, bake});
@@ -73,7 +74,8 @@ Json fieldsOf(const Record& record, TextureType type) {
 Json sheetSide(int drawnOn, const Json& figures, const char* stored, const char* content) {
   const int64_t scaled = drawnOn * figures.at(stored).get<int64_t>();
   const int64_t divisor = figures.at(content);
-  return scaled % divisor == 0 ? Json(scaled / divisor) : Json(static_cast<double>(scaled) / static_cast<double>(divisor));
+  return scaled % divisor == 0 ? Json(scaled / divisor)
+                               : Json(static_cast<double>(scaled) / static_cast<double>(divisor));
 }
 
 std::vector<ManifestEntry> spriteEntriesOf(const Asset& image, const Record& record) {
@@ -107,8 +109,9 @@ void ship(Build& build, Asset& asset) {
   const TextureSettings settings = textureSettingsOf(asset, asset.use);
   const Record record = asset.take(runBake(build, source, settings));
   asset.entries = inFile(sidecarNameOf(asset), [&] { return spriteEntriesOf(asset, record); });
- asset.outputs = outputsOf(build, asset.path, record);
-  asset.entries.insert(asset.entries.begin(), makeEntry(asset.guid, asset.path, "texture", asset.outputs, fieldsOf(record, typeOf(asset))));
+  asset.outputs = outputsOf(build, asset.path, record);
+  asset.entries.insert(asset.entries.begin(),
+                       makeEntry(asset.guid, asset.path, "texture", asset.outputs, fieldsOf(record, typeOf(asset))));
 
   const Digest key = keyOf(source, settings);
   const std::lock_guard lock(build.mutex);
@@ -127,7 +130,9 @@ TextureSettings textureSettingsOf(const Asset& image, const std::optional<ImageU
   image.settings.apply("texture", declare(settings));
   if (isSliced(image)) settings.snap = Snap::Pad;
   const bool nameTells = type == TextureType::Model && !isSliced(image);
-  return withRole(settings, use ? use->role : nameTells ? roleFromName(Path(image.path).filename().native()) : TextureRole::Auto);
+  return withRole(settings, use         ? use->role
+                            : nameTells ? roleFromName(Path(image.path).filename().native())
+                                        : TextureRole::Auto);
 }
 
 TextureSettings embeddedTextureSettingsOf(const Asset& model, const ImageUse& use) {

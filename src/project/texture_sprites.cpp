@@ -105,21 +105,23 @@ void fitSheetToImage(SpriteSheet& sheet, int width, int height) {
     if (rect.x < 0 || rect.y < 0 || rect.width > sheet.width - rect.x || rect.height > sheet.height - rect.y) {
       outside.push_back(fmt::format("\"{}\" ({} x {} at {}, {})", name, rect.width, rect.height, rect.x, rect.y));
     } else if (border && (border->left + border->right > rect.width || border->top + border->bottom > rect.height)) {
-      throw Error("sprite.border",
-                  fmt::format("the borders of sprite \"{}\" do not fit in its {} x {} pixels", name, rect.width, rect.height));
+      throw Error("sprite.border", fmt::format("the borders of sprite \"{}\" do not fit in its {} x {} pixels", name,
+                                               rect.width, rect.height));
     }
   }
   if (outside.empty()) return;
-  throw Error("sprite.outside-sheet",
-              fmt::format("the sheet is {} x {}, and these slices leave it: {}", sheet.width, sheet.height, listNames(outside)),
-              "Mend the slices, or set \"spriteSheet\" to the size of the image that they were drawn on.");
+  throw Error(
+      "sprite.outside-sheet",
+      fmt::format("the sheet is {} x {}, and these slices leave it: {}", sheet.width, sheet.height, listNames(outside)),
+      "Mend the slices, or set \"spriteSheet\" to the size of the image that they were drawn on.");
 }
 
 std::string implicitSpriteGuid(std::string_view textureGuid) {
   std::string digits;
   for (int part = 0; part < 4; ++part) {
     uint32_t fnv1a = 2166136261;
-    for (const char c : fmt::format("{}:sprite:{}", part, textureGuid)) fnv1a = (fnv1a ^ static_cast<uint8_t>(c)) * 16777619;
+    for (const char c : fmt::format("{}:sprite:{}", part, textureGuid))
+      fnv1a = (fnv1a ^ static_cast<uint8_t>(c)) * 16777619;
     digits += fmt::format("{:08x}", fnv1a);
   }
   for (const size_t at : {20, 16, 12, 8}) digits.insert(at, 1, '-');

@@ -102,7 +102,8 @@ Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settin
     AtlasSprite& sprite = sprites[i];
     AtlasFrame& frame = atlas.frames[i];
     frame.size = {sprite.pixels.width, sprite.pixels.height};
-    frame.kept = settings.trim && sprite.trimmable ? trim(sprite) : PixelRect{0, 0, frame.size.width, frame.size.height};
+    frame.kept =
+        settings.trim && sprite.trimmable ? trim(sprite) : PixelRect{0, 0, frame.size.width, frame.size.height};
     if (bleeds(pages)) bleedColor(sprite.pixels, Wrap::Clamp, Wrap::Clamp);
   });
   const Pieces pieces = piecesOf(sprites, settings.shareIdentical);
@@ -118,7 +119,8 @@ Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settin
   return atlas;
 }
 
-void reportLeftOut(std::span<const AtlasFrame> frames, std::span<const std::string> labels, const LayoutOptions& options, Report& report) {
+void reportLeftOut(std::span<const AtlasFrame> frames, std::span<const std::string> labels,
+                   const LayoutOptions& options, Report& report) {
   std::vector<std::string> leftOver;
   for (size_t i = 0; i < frames.size(); ++i) {
     const PixelRect& kept = frames[i].kept;
@@ -127,10 +129,11 @@ void reportLeftOut(std::span<const AtlasFrame> frames, std::span<const std::stri
       leftOver.push_back(labels[i]);
       continue;
     }
-    report.warn("atlas.sprite-too-large",
-                fmt::format("{} is left out: it is {} x {}, and a page of {} holds {} a side inside its gutter", labels[i],
-                            kept.width, kept.height, options.pageSize, std::max(largestSpriteSide(options), 0)),
-                "Raise pageSize, or scale the sprite down.");
+    report.warn(
+        "atlas.sprite-too-large",
+        fmt::format("{} is left out: it is {} x {}, and a page of {} holds {} a side inside its gutter", labels[i],
+                    kept.width, kept.height, options.pageSize, std::max(largestSpriteSide(options), 0)),
+        "Raise pageSize, or scale the sprite down.");
   }
   if (leftOver.empty()) return;
   report.warn("atlas.overflow",

@@ -44,7 +44,8 @@ struct Atlas {
 Atlas composeAtlas(std::vector<AtlasSprite> sprites, const AtlasSettings& settings, const TextureSettings& pages);
 
 /// Warns of each sprite that did not fit, by its label.
-void reportLeftOut(std::span<const AtlasFrame> frames, std::span<const std::string> labels, const LayoutOptions& options, Report& report);
+void reportLeftOut(std::span<const AtlasFrame> frames, std::span<const std::string> labels,
+                   const LayoutOptions& options, Report& report);
 
 /// The settings to bake a composed page with: `pages`, less whatever would move or change its pixels.
 TextureSettings settingsForComposedPage(TextureSettings pages, const AtlasSettings& settings);

@@ -26,8 +26,8 @@ struct TextureVariant {
 
   /// "~uastc.ktx2", which follows the source's name in a build.
   std::string suffix() const { return "~" + name + extension; }
- /// To a hundredth of a dB.
- double shownPsnr() const;
+  /// To a hundredth of a dB.
+  double shownPsnr() const;
 };
 
 struct BakedTexture {

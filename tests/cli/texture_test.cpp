@@ -54,16 +54,16 @@ TEST_F(TextureCommand, PacksByNameOrByOrder) {
   const std::string metal = given("hull_metallic.png", solid(4, 4, {30, 30, 30, 255}));
   const std::string other = given("other.png", solid(4, 4, {70, 70, 70, 255}));
   runSmelt({"texture", "--pack", metal, given("hull_ao.png", solid(4, 4, {90, 90, 90, 255})), "-o", path("a.png")});
-  EXPECT_EQ(pixelAt(read("a.png"), 0, 0), (Rgba{90, 255, 30, 255}));
+  EXPECT_EQ(rgbaAt(read("a.png"), 0, 0), (Rgba{90, 255, 30, 255}));
   runSmelt({"texture", "--pack", "none", other, metal, "-o", path("b.png")});
-  EXPECT_EQ(pixelAt(read("b.png"), 0, 0), (Rgba{255, 70, 30, 255}));
+  EXPECT_EQ(rgbaAt(read("b.png"), 0, 0), (Rgba{255, 70, 30, 255}));
   EXPECT_EQ(runSmelt({"texture", "--pack", other, metal, "-o", path("c.png")}).status, 2);
 }
 
 TEST_F(TextureCommand, ComparesButNeverOverAnInput) {
   const std::string input = given("a.png", artwork(16, 8));
   ASSERT_EQ(runSmelt({"texture", input, "-o", path("a.ktx2"), "--compare", path("look.png")}).status, 0);
-  EXPECT_EQ(pixelAt(read("look.png"), 16 + 5, 3), pixelAt(read("a.ktx2"), 5, 3));
+  EXPECT_EQ(rgbaAt(read("look.png"), 16 + 5, 3), rgbaAt(read("a.ktx2"), 5, 3));
   EXPECT_EQ(runSmelt({"texture", input, "-o", path("a.ktx2"), "--compare", input}).status, 2);
   EXPECT_EQ(read("a.png"), artwork(16, 8));
 }

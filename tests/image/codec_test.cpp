@@ -76,7 +76,7 @@ TEST(Codec, RoundsSixteenBitGreyWithAlpha) {
 }
 
 TEST(Codec, TurnsCmykIntoRgb) {
-  const Rgba pixel = pixelAt(decodeImage(cmykJpeg(8, 8, {0, 255, 255, 51})), 3, 3);
+  const Rgba pixel = rgbaAt(decodeImage(cmykJpeg(8, 8, {0, 255, 255, 51})), 3, 3);
   EXPECT_NEAR(pixel[0], 204, 2);
   EXPECT_NEAR(pixel[1], 0, 2);
   EXPECT_NEAR(pixel[2], 0, 2);
@@ -88,10 +88,10 @@ TEST(Codec, AppliesAnIccProfileOnlyWhenAsked) {
   append(iccp, deflated(linearRgbProfile()));
   const Bytes file = filteredPng(solid(2, 2, {128, 128, 128, 77}), 4, pngChunk("iCCP", iccp));
   Report report;
-  const Rgba converted = pixelAt(decodeImage(file, {.applyProfile = true}, report), 0, 0);
+  const Rgba converted = rgbaAt(decodeImage(file, {.applyProfile = true}, report), 0, 0);
   EXPECT_NEAR(converted[1], 188, 1);  // half the light
   EXPECT_EQ(converted[3], 77);
-  EXPECT_EQ(pixelAt(decodeImage(file), 0, 0)[1], 128);
+  EXPECT_EQ(rgbaAt(decodeImage(file), 0, 0)[1], 128);
 }
 
 TEST(Codec, WarnsOfAProfileThatItCannotUse) {
@@ -113,8 +113,8 @@ TEST(Codec, TurnsAPhotoUpright) {
   const Image upright = decodeImage(file);
   ASSERT_EQ(std::pair(upright.width, upright.height), std::pair(16, 32));
   EXPECT_EQ(probeImage(file).width, 16);
-  EXPECT_GT(pixelAt(upright, 8, 4)[0], 240);
-  EXPECT_GT(pixelAt(upright, 8, 28)[2], 240);
+  EXPECT_GT(rgbaAt(upright, 8, 4)[0], 240);
+  EXPECT_GT(rgbaAt(upright, 8, 28)[2], 240);
 }
 
 TEST(Codec, TakesATgaWithEmptyPaddingAsOpaque) {

@@ -26,8 +26,8 @@ double shareAtLeast(const Image& image, int alpha) {
 }
 
 TEST(Resample, AveragesLightAndNotStoredValues) {
-  EXPECT_NEAR(pixelAt(resized(checkerboard(kBlack, kWhite), 16, 16, {}), 8, 8)[0], 188, 1);
-  EXPECT_NEAR(pixelAt(resized(checkerboard(kBlack, kWhite), 16, 16, {.srgb = false}), 8, 8)[0], 128, 1);
+  EXPECT_NEAR(rgbaAt(resized(checkerboard(kBlack, kWhite), 16, 16, {}), 8, 8)[0], 188, 1);
+  EXPECT_NEAR(rgbaAt(resized(checkerboard(kBlack, kWhite), 16, 16, {.srgb = false}), 8, 8)[0], 128, 1);
 }
 
 TEST(Resample, KeepsEveryFlatValueAtAnyRatio) {
@@ -42,11 +42,11 @@ TEST(Resample, KeepsEveryFlatValueAtAnyRatio) {
 TEST(Resample, KeepsARampInPlace) {
   const Image ramp = paint(120, 1, [](int x, int) { return Rgba{2 * x, 0, 0, 255}; });
   // Output pixel 10 covers source pixels 30 to 32.
-  EXPECT_EQ(pixelAt(resized(ramp, 40, 1, {.srgb = false}), 10, 0)[0], 62);
+  EXPECT_EQ(rgbaAt(resized(ramp, 40, 1, {.srgb = false}), 10, 0)[0], 62);
 }
 
 TEST(Resample, HiddenBlackMakesNoDarkFringe) {
-  const Rgba pixel = pixelAt(resized(checkerboard({250, 200, 40, 255}, {0, 0, 0, 0}), 16, 16, {}), 8, 8);
+  const Rgba pixel = rgbaAt(resized(checkerboard({250, 200, 40, 255}, {0, 0, 0, 0}), 16, 16, {}), 8, 8);
   EXPECT_EQ((Rgba{pixel[0], pixel[1], pixel[2], 0}), (Rgba{250, 200, 40, 0}));
   EXPECT_NEAR(pixel[3], 128, 1);
 }
@@ -58,9 +58,9 @@ TEST(Resample, NearestMakesNoNewColours) {
 
 TEST(Resample, WrapsAsTheSamplerDoes) {
   const Image rightEdge = paint(32, 4, [](int x, int) { return x >= 30 ? kWhite : kBlack; });
-  EXPECT_GT(pixelAt(resized(rightEdge, 16, 2, {.wrapS = Wrap::Repeat}), 0, 0)[0], 40);
-  EXPECT_EQ(pixelAt(resized(rightEdge, 16, 2, {.wrapS = Wrap::Clamp}), 0, 0)[0], 0);
-  EXPECT_EQ(pixelAt(resized(rightEdge, 16, 2, {.wrapS = Wrap::Mirror}), 0, 0)[0], 0);
+  EXPECT_GT(rgbaAt(resized(rightEdge, 16, 2, {.wrapS = Wrap::Repeat}), 0, 0)[0], 40);
+  EXPECT_EQ(rgbaAt(resized(rightEdge, 16, 2, {.wrapS = Wrap::Clamp}), 0, 0)[0], 0);
+  EXPECT_EQ(rgbaAt(resized(rightEdge, 16, 2, {.wrapS = Wrap::Mirror}), 0, 0)[0], 0);
   EXPECT_EQ(wrapped(-2, 5, Wrap::Mirror), 1);
   EXPECT_EQ(wrapped(11, 5, Wrap::Repeat), 1);
 }
@@ -82,7 +82,7 @@ TEST(Mips, HalveDownToOnePixel) {
 TEST(Mips, NormalsStayOfUnitLength) {
   const Image ridges = checkerboard({218, 128, 218, 255}, {37, 128, 218, 255});
   for (const Image& level : buildMips(ridges, 32, 32, 6, {.resample = {.srgb = false}, .unitNormals = true})) {
-    const Rgba n = pixelAt(level, 0, 0);
+    const Rgba n = rgbaAt(level, 0, 0);
     EXPECT_NEAR(std::hypot(n[0] - 127.5, n[1] - 127.5, n[2] - 127.5), 127.5, 1) << level.width;
   }
 }
@@ -109,10 +109,10 @@ TEST(Bleed, SpreadsTheNearestColourAndLeavesAlpha) {
     return x == 4 ? Rgba{200, 0, 0, 255} : x == 31 ? Rgba{0, 0, 100, 255} : Rgba{};
   });
   bleedColor(image, Wrap::Repeat, Wrap::Clamp);
-  EXPECT_EQ(pixelAt(image, 4, 0), (Rgba{200, 0, 0, 255}));
-  EXPECT_EQ(pixelAt(image, 7, 0), (Rgba{200, 0, 0, 0}));
-  EXPECT_EQ(pixelAt(image, 0, 0), (Rgba{0, 0, 100, 0}));    // across the seam
-  EXPECT_EQ(pixelAt(image, 16, 0), (Rgba{100, 0, 50, 0}));  // far from both
+  EXPECT_EQ(rgbaAt(image, 4, 0), (Rgba{200, 0, 0, 255}));
+  EXPECT_EQ(rgbaAt(image, 7, 0), (Rgba{200, 0, 0, 0}));
+  EXPECT_EQ(rgbaAt(image, 0, 0), (Rgba{0, 0, 100, 0}));    // across the seam
+  EXPECT_EQ(rgbaAt(image, 16, 0), (Rgba{100, 0, 50, 0}));  // far from both
 }
 
 }  // namespace

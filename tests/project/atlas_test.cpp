@@ -29,7 +29,10 @@ class SpriteProject : public testing::Test {
               {"spriteSheet", {{"width", 30}, {"height", 10}}},
               {"sprites",
                {{{"guid", kCoin}, {"name", "coin"}, {"rect", rect(0, 0, 10, 10)}, {"pivot", {{"x", 0.25}, {"y", 1}}}},
-                {{"guid", kPanel}, {"name", "panel"}, {"rect", rect(10, 0, 20, 8)}, {"border", {{"l", 1}, {"r", 2}, {"t", 3}, {"b", 4}}}}}}};
+                {{"guid", kPanel},
+                 {"name", "panel"},
+                 {"rect", rect(10, 0, 20, 8)},
+                 {"border", {{"l", 1}, {"r", 2}, {"t", 3}, {"b", 4}}}}}}};
   }
 
   static Json rect(int x, int y, int w, int h) { return {{"x", x}, {"y", y}, {"w", w}, {"h", h}}; }
@@ -56,7 +59,8 @@ class SpriteProject : public testing::Test {
 
   Image pixelsOf(const Json& frame) {
     const Json& at = frame["rect"];
-    return cropped(decodeImage(readFile(output_ / "art/ui.atlas.json~page0~png.png")), {at["x"], at["y"], at["w"], at["h"]});
+    return cropped(decodeImage(readFile(output_ / "art/ui.atlas.json~page0~png.png")),
+                   {at["x"], at["y"], at["w"], at["h"]});
   }
 
   static std::string textOf(const Report& report) {
@@ -92,7 +96,8 @@ TEST_F(SpriteProject, SlicesAreListedAndTheirSheetIsPadded) {
 TEST_F(SpriteProject, OnlyATwoDImageOwnsAnImplicitSprite) {
   source_.write("a.png", encodePng(solid(6, 5, kRed)));
   source_.write("b.png", encodePng(solid(6, 5, kRed)));
-  source_.write("a.png.meta.json", R"({"id": "00000000-0000-4000-8000-000000000001", "type": "ui", "border": {"l": 2}})");
+  source_.write("a.png.meta.json",
+                R"({"id": "00000000-0000-4000-8000-000000000001", "type": "ui", "border": {"l": 2}})");
   build();
   EXPECT_EQ(entry("/a.png#default")["guid"], "f7ce36cf-9356-5bc8-fc1a-ba951191f926");
   EXPECT_EQ(entry("/a.png#default")["sprite"]["border"]["l"], 2);
@@ -136,7 +141,8 @@ TEST_F(SpriteProject, PagesRebakeForTheirSettingsAndPixelsOnly) {
   sheet_["sprites"][0]["pivot"]["x"] = 0;
   EXPECT_EQ(built(build()), 0);
   EXPECT_EQ(frames()[kCoin]["name"], "gold");
-  for (const auto& [key, value] : Json::object_t{{"colorspace", "linear"}, {"wrapS", "mirror"}, {"flipGreen", true}, {"webpQuality", 9}}) {
+  for (const auto& [key, value] :
+       Json::object_t{{"colorspace", "linear"}, {"wrapS", "mirror"}, {"flipGreen", true}, {"webpQuality", 9}}) {
     atlas_["texture"][key] = value;
     EXPECT_EQ(built(build()), 1) << key;
   }
@@ -150,7 +156,8 @@ TEST_F(SpriteProject, UnknownMembersAndOversizedSpritesAreNamedOnEveryBuild) {
   for (int round = 0; round < 2; ++round) {
     const Report report = build();
     EXPECT_FALSE(report.failed());
-    EXPECT_THAT(textOf(report), AllOf(HasSubstr("bbbbbbbb-"), HasSubstr("nothing/*.png"), HasSubstr("art/sheet.png#panel is left out")));
+    EXPECT_THAT(textOf(report), AllOf(HasSubstr("bbbbbbbb-"), HasSubstr("nothing/*.png"),
+                                      HasSubstr("art/sheet.png#panel is left out")));
     EXPECT_EQ(frames().size(), 1U);
   }
 }
@@ -186,7 +193,8 @@ TEST_F(SpriteProject, AnAtlasOfNothingHasNoPages) {
 }
 
 TEST_F(SpriteProject, TheRoleComesFromTheNameUnlessTheSidecarSetsIt) {
-  for (const char* name : {"a_normal.png", "b_normal.png", "c_normal.png"}) source_.write(name, encodePng(solid(4, 4, {128, 128, 255, 255})));
+  for (const char* name : {"a_normal.png", "b_normal.png", "c_normal.png"})
+    source_.write(name, encodePng(solid(4, 4, {128, 128, 255, 255})));
   source_.write("b_normal.png.meta.json", R"({"texture": {"role": "none"}})");
   source_.write("c_normal.png.meta.json", R"({"type": "ui"})");
   build();

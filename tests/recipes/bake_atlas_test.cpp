@@ -28,8 +28,8 @@ TEST(Atlas, TheGutterIsAnExactCopyOfTheEdge) {
   const Placement place = *atlas.frames[0].placement;
   for (int y = -2; y < 8; ++y) {
     for (int x = -2; x < 8; ++x) {
-      EXPECT_EQ(pixelAt(atlas.pages[0], place.x + x, place.y + y),
-                pixelAt(outlined, std::clamp(x, 0, 5), std::clamp(y, 0, 5)));
+      EXPECT_EQ(rgbaAt(atlas.pages[0], place.x + x, place.y + y),
+                rgbaAt(outlined, std::clamp(x, 0, 5), std::clamp(y, 0, 5)));
     }
   }
 }
@@ -37,14 +37,14 @@ TEST(Atlas, TheGutterIsAnExactCopyOfTheEdge) {
 TEST(Atlas, ATrimmedSpriteExtrudesFromItsTrimmedEdge) {
   const Atlas atlas = compose({{barWithMargin()}}, {.trim = true});
   EXPECT_EQ(atlas.frames[0].kept, (PixelRect{3, 1, 4, 2}));
-  EXPECT_EQ(pixelAt(atlas.pages[0], 0, 0), kRed);
-  EXPECT_EQ(pixelAt(atlas.pages[0], 5, 3), kRed);
+  EXPECT_EQ(rgbaAt(atlas.pages[0], 0, 0), kRed);
+  EXPECT_EQ(rgbaAt(atlas.pages[0], 5, 3), kRed);
 }
 
 TEST(Atlas, TransparentPixelsTakeTheirOwnSpritesColour) {
   const Atlas atlas = compose({{barWithMargin()}, {solid(10, 8, kBlue)}}, {});
   const Placement place = *atlas.frames[0].placement;
-  for (int i = 0; i < 80; ++i) EXPECT_EQ(pixelAt(atlas.pages[0], place.x + i % 10, place.y + i / 10)[0], 255);
+  for (int i = 0; i < 80; ++i) EXPECT_EQ(rgbaAt(atlas.pages[0], place.x + i % 10, place.y + i / 10)[0], 255);
 }
 
 TEST(Atlas, NineSliceAndClearSpritesSurviveTrimming) {
@@ -62,7 +62,7 @@ TEST(Atlas, ARotatedSpriteIsTurnedClockwise) {
   const size_t turned = atlas.frames[0].placement->rotated ? 0 : 1;
   const AtlasFrame frame = atlas.frames[turned];
   ASSERT_TRUE(frame.placement->rotated);
-  EXPECT_EQ(pixelAt(atlas.pages[0], frame.placement->x + frame.kept.height - 1, frame.placement->y), kRed);
+  EXPECT_EQ(rgbaAt(atlas.pages[0], frame.placement->x + frame.kept.height - 1, frame.placement->y), kRed);
 }
 
 TEST(Atlas, IdenticalSpritesShareOnePlaceOnRequest) {

@@ -50,7 +50,7 @@ TEST(BakeTexture, ASheetIsPaddedAndNeverResampled) {
   Report report;
   const Image padded = textureLevels(sheet, {.snap = Snap::Pad, .role = TextureRole::None}, report).front();
   ASSERT_EQ(std::pair(padded.width, padded.height), std::pair(12, 8));
-  for (int i = 0; i < 70; ++i) EXPECT_EQ(pixelAt(padded, i % 10, i / 10), pixelAt(sheet, i % 10, i / 10));
+  for (int i = 0; i < 70; ++i) EXPECT_EQ(rgbaAt(padded, i % 10, i / 10), rgbaAt(sheet, i % 10, i / 10));
 }
 
 TEST(BakeTexture, EveryMipHasTheRightColours) {
@@ -59,10 +59,9 @@ TEST(BakeTexture, EveryMipHasTheRightColours) {
   for (const TextureFormat format : {Ktx2Uastc, Ktx2Etc1s, Ktx2Astc}) {
     const Ktx2Texture file = readKtx2(bake(halves, {.format = format, .wrapS = Wrap::Clamp}).variants[0].bytes);
     ASSERT_EQ(file.levels.size(), 7U);
-    for (size_t level = 0; level < 4; ++level)
-      EXPECT_NEAR(pixelAt(decodeLevel(file, level), 0, 0)[0], 220, 10) << level;
-    for (size_t level = 4; level < 7; ++level) EXPECT_NEAR(pixelAt(decodeLevel(file, level), 0, 0)[1], 60, 24) << level;
-    EXPECT_NEAR(pixelAt(decodeLevel(file, 6), 0, 0)[2], 162, 10);  // the mean of the light
+    for (size_t level = 0; level < 4; ++level) EXPECT_NEAR(rgbaAt(decodeLevel(file, level), 0, 0)[0], 220, 10) << level;
+    for (size_t level = 4; level < 7; ++level) EXPECT_NEAR(rgbaAt(decodeLevel(file, level), 0, 0)[1], 60, 24) << level;
+    EXPECT_NEAR(rgbaAt(decodeLevel(file, 6), 0, 0)[2], 162, 10);  // the mean of the light
   }
 }
 
@@ -97,7 +96,7 @@ TEST(BakeTexture, ReportsMeasuredPsnrAndGpuBytes) {
 TEST(BakeTexture, OnlyOpacityRolesTouchHiddenColour) {
   const Image image = paint(2, 1, [](int x, int) { return x == 0 ? Rgba{200, 0, 0, 255} : Rgba{0, 9, 0, 0}; });
   const auto hidden = [&](TextureRole role) {
-    return pixelAt(decodeImage(bake(image, {.format = Png, .role = role}).variants[0].bytes), 1, 0);
+    return rgbaAt(decodeImage(bake(image, {.format = Png, .role = role}).variants[0].bytes), 1, 0);
   };
   for (const TextureRole role : {TextureRole::Auto, TextureRole::Cutout}) EXPECT_EQ(hidden(role), (Rgba{200, 0, 0, 0}));
   for (const TextureRole role : {TextureRole::None, TextureRole::Opaque, TextureRole::Data}) {
@@ -163,7 +162,7 @@ TEST(TextureTargets, MaxBytesIsMetClosely) {
 
 TEST(TextureTargets, ATightBudgetScalesDownAndSaysSo) {
   Report report;
-  const BakedTexture baked = bakeTexture(noise(128, 128, 1), {.maxBytes = 2000}, report);
+  const BakedTexture baked = bakeTexture(artwork(128, 128), {.maxBytes = 2000}, report);
   EXPECT_LE(baked.variants[0].bytes.size(), 2000U);
   EXPECT_LT(baked.width, 128);
   EXPECT_TRUE(report.has("texture.scaled-to-fit"));

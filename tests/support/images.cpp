@@ -46,7 +46,7 @@ Image artwork(int width, int height, bool alpha) {
   });
 }
 
-Rgba pixelAt(const Image& image, int x, int y) {
+Rgba rgbaAt(const Image& image, int x, int y) {
   const uint8_t* pixel = image.at(x, y);
   return {pixel[0], pixel[1], pixel[2], pixel[3]};
 }

@@ -18,7 +18,7 @@ Image noise(int width, int height, unsigned seed);
 /// Gradients, hard edges, grain, grey and flat regions; with `alpha`, also soft and cut-out transparency.
 Image artwork(int width, int height, bool alpha = false);
 
-Rgba pixelAt(const Image& image, int x, int y);
+Rgba rgbaAt(const Image& image, int x, int y);
 
 /// Over RGB if `source` is opaque, else RGBA.
 double psnr(const Image& source, const Image& result);

@@ -61,8 +61,8 @@ TEST(Etc1s, DecodesABlockAsTheSpecificationSays) {
   // Base 10, 20, 31 widens to 82, 165, 255; table 1 adds -17, -5, 5 and 17.
   const Etc1sTexture texture{{{{10, 20, 31}, 1}}, {0b11100100}, {{1, 1, {{0, 0}}}}};
   const Image image = decodeEtc1s(texture, false, 4, 4);
-  EXPECT_EQ(pixelAt(image, 0, 0), (Rgba{65, 148, 238, 255}));
-  EXPECT_EQ(pixelAt(image, 3, 0), (Rgba{99, 182, 255, 255}));
+  EXPECT_EQ(rgbaAt(image, 0, 0), (Rgba{65, 148, 238, 255}));
+  EXPECT_EQ(rgbaAt(image, 3, 0), (Rgba{99, 182, 255, 255}));
 }
 
 TEST(Etc1s, QualityBuysPsnrWithBytes) {
@@ -81,8 +81,8 @@ TEST(Etc1s, QualityBuysPsnrWithBytes) {
 TEST(Etc1s, ClearAndOpaqueRegionsStayExact) {
   const Image decoded = decodeTexture(fileOf(artwork(128, 128, true), true, 1));
   for (int i = 0; i < 64; ++i) {
-    EXPECT_EQ(pixelAt(decoded, 120 + i % 8, i / 8)[3], 0);
-    EXPECT_EQ(pixelAt(decoded, 60 + i % 8, 60 + i / 8)[3], 255);
+    EXPECT_EQ(rgbaAt(decoded, 120 + i % 8, i / 8)[3], 0);
+    EXPECT_EQ(rgbaAt(decoded, 60 + i % 8, 60 + i / 8)[3], 255);
   }
 }
 

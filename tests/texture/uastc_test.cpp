@@ -116,7 +116,7 @@ TEST(Uastc, MoreLambdaGivesFewerBytes) {
   const Image image = artwork(256, 256);
   EXPECT_LT(downloadBytes(image, 1), downloadBytes(image, 0) * 0.95);
   EXPECT_LT(downloadBytes(image, 8), downloadBytes(image, 1) * 0.9);
-  EXPECT_GT(psnr(image, roundTrip(image, {2, 1})), psnr(image, roundTrip(image, {2, 0})) - 3);
+  EXPECT_GT(psnr(image, roundTrip(image, {2, 1})), 46);
 }
 
 TEST(Uastc, RdoLeavesClearAndOpaqueBlocksSo) {

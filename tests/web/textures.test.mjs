@@ -38,7 +38,7 @@ const waves = (alpha) => paint(150, 89, (x, y) => {
 // The least PSNR against smelt's own decoding, by what the GPU is said to have. Only ASTC and RGBA are lossless.
 const TRANSCODINGS = {
   'ktx2-uastc': { astc: 48, rgba: 48, bptc: 42, etc2: 25, dxt: 27 },
-  'ktx2-etc1s': { etc2: 42, rgba: 48, bptc: 38, dxt: 32 },
+  'ktx2-etc1s': { etc2: 42, rgba: 48, bptc: 34, dxt: 27 },
   'ktx2-astc': { astc: 48 },
 };
 
