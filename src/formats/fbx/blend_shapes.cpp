@@ -85,9 +85,9 @@ void addTargets(std::span<const Shape> shapes, const glm::dmat4& transform, size
     const Record& record = *shapes[t].record;
     const std::vector<int32_t> points = record["Indexes"].numbers<int32_t>();
     auto positions =
-        spread(readVectors(record["Vertices"]), shapes[t], points, glm::mat3(transform), pointCount, parts);
-    auto normals =
-        spread(readVectors(record["Normals"]), shapes[t], points, normalTransform(transform), pointCount, parts);
+        spread(record["Vertices"].numbers<glm::vec3>(), shapes[t], points, glm::mat3(transform), pointCount, parts);
+    auto normals = spread(record["Normals"].numbers<glm::vec3>(), shapes[t], points, normalTransform(transform),
+                          pointCount, parts);
     for (size_t p = 0; p < parts.size(); ++p) {
       // Loaders expect every target to move positions, if only by nothing.
       positions[p].resize(parts[p].points.size(), glm::vec3(0));

@@ -14,19 +14,6 @@
 namespace smelt::fbx {
 namespace {
 
-template <class Vector>
-std::vector<Vector> readTuples(const Record& array) {
-  const std::vector<float> numbers = array.numbers<float>();
-  std::vector<Vector> tuples(numbers.size() / Vector::length());
-  if (!tuples.empty()) std::memcpy(&tuples[0].x, numbers.data(), tuples.size() * sizeof(Vector));
-  return tuples;
-}
-
-std::vector<uint32_t> readIndices(const Record& array) {
-  const std::vector<int32_t> numbers = array.numbers<int32_t>();
-  return {numbers.begin(), numbers.end()};
-}
-
 // The layer elements of one type that hold anything, by their number.
 std::vector<const Record*> layersOf(const Object& geometry, std::string_view type, std::string_view array) {
   std::vector<const Record*> layers;
@@ -49,14 +36,14 @@ Per mappingOf(const Record& layer) {
 
 template <class Vector>
 PolygonAttribute<Vector> readLayer(const Record& layer, std::string_view values, std::string_view indices) {
-  PolygonAttribute<Vector> attribute{mappingOf(layer), readTuples<Vector>(layer[values])};
-  if (layer["ReferenceInformationType"].text() != "Direct") attribute.indices = readIndices(layer[indices]);
+  PolygonAttribute<Vector> attribute{mappingOf(layer), layer[values].numbers<Vector>()};
+  if (layer["ReferenceInformationType"].text() != "Direct") attribute.indices = layer[indices].numbers<uint32_t>();
   return attribute;
 }
 
 // The last corner of each polygon is stored with its bits inverted.
 void readCorners(const Object& geometry, PolygonMesh& mesh) {
-  mesh.corners = readIndices(geometry["PolygonVertexIndex"]);
+  mesh.corners = geometry["PolygonVertexIndex"].numbers<uint32_t>();
   for (uint32_t i = 0; i < mesh.corners.size(); ++i) {
     const bool inverted = static_cast<int32_t>(mesh.corners[i]) < 0;
     if (inverted) mesh.corners[i] = ~mesh.corners[i];
@@ -93,13 +80,13 @@ void checkCoverage(const PolygonAttribute<T>& attribute, const PolygonMesh& mesh
 Smoothing readSmoothing(const Object& geometry, const PolygonMesh& mesh) {
   const std::vector<const Record*> layers = layersOf(geometry, "LayerElementSmoothing", "Smoothing");
   if (layers.empty()) return {};
-  std::vector<uint32_t> values = readIndices((*layers[0])["Smoothing"]);
+  std::vector<uint32_t> values = (*layers[0])["Smoothing"].numbers<uint32_t>();
   if ((*layers[0])["MappingInformationType"].text() != "ByEdge") {
     values.resize(mesh.polygonCount(), values.empty() ? 0 : uint32_t{values.back()});
     return {.groups = std::move(values), .groupsAreMasks = true};
   }
   Smoothing smoothing{.softEdges = std::vector<bool>(mesh.corners.size())};
-  const std::vector<uint32_t> edges = readIndices(geometry["Edges"]);  // each is the corner that it leaves
+  const std::vector<uint32_t> edges = geometry["Edges"].numbers<uint32_t>();  // each is the corner that it leaves
   for (size_t i = 0; i < std::min(edges.size(), values.size()); ++i) {
     if (edges[i] < mesh.corners.size()) smoothing.softEdges[edges[i]] = values[i] != 0;
   }
@@ -139,8 +126,6 @@ std::vector<std::string_view> uvSetNames(const Object& geometry) {
   return names;
 }
 
-std::vector<glm::vec3> readVectors(const Record& array) { return readTuples<glm::vec3>(array); }
-
 glm::mat3 normalTransform(const glm::dmat4& transform) {
   const glm::dmat3 linear(transform);
   const double volume = std::abs(glm::determinant(linear));
@@ -162,7 +147,7 @@ PolygonMesh readPolygons(const Object& geometry, const glm::dmat4& transform, st
                                           for (glm::vec3& normal : mesh.normals.values) normal = turn * normal;
                                         },
                                         [&] {
-                                          mesh.points = readVectors(geometry["Vertices"]);
+                                          mesh.points = geometry["Vertices"].numbers<glm::vec3>();
                                           for (glm::vec3& point : mesh.points) point = transform * glm::dvec4(point, 1);
                                           readCorners(geometry, mesh);
                                           for (const Record* layer : uvs)
@@ -172,7 +157,8 @@ PolygonMesh readPolygons(const Object& geometry, const glm::dmat4& transform, st
                                             mesh.colors.back().unset = glm::vec4(1);
                                           }
                                           if (!slots.empty())
-                                            mesh.slots = {mappingOf(*slots[0]), readIndices((*slots[0])["Materials"])};
+                                            mesh.slots = {mappingOf(*slots[0]),
+                                                          (*slots[0])["Materials"].numbers<uint32_t>()};
                                         }};
   parallelFor(std::size(jobs), [&](size_t i) { jobs[i](); });
 

@@ -20,9 +20,6 @@ PolygonMesh readPolygons(const Object& geometry, const glm::dmat4& transform, st
 /// The names of the UV sets, in the order that readPolygons gives them.
 std::vector<std::string_view> uvSetNames(const Object& geometry);
 
-/// An array of x, y, z triples.
-std::vector<glm::vec3> readVectors(const Record& array);
-
 /// What takes normals where `transform` takes points. It keeps their length if the scale is even.
 glm::mat3 normalTransform(const glm::dmat4& transform);
 

@@ -1,12 +1,15 @@
 #include "formats/fbx/records.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <limits>
 #include <memory>
 
 #include <fmt/core.h>
 #include <libdeflate.h>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
 
 #include "core/error.h"
 #include "core/limits.h"
@@ -18,7 +21,7 @@ namespace {
 template <class To, class From>
 To convertNumber(From number) {
   if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
-    return std::abs(number) < static_cast<From>(std::numeric_limits<To>::max()) ? static_cast<To>(number) : 0;
+    return static_cast<To>(std::abs(number) < 0x1p63 ? static_cast<int64_t>(number) : 0);
   } else {
     return static_cast<To>(number);
   }
@@ -30,7 +33,7 @@ T numberOf(const Value& value) {
 }
 
 template <class Stored, class T>
-void convertAll(const char* bytes, bool bigEndian, std::vector<T>& out) {
+void convertAll(const char* bytes, bool bigEndian, std::span<T> out) {
   for (T& number : out) {
     std::array<char, sizeof(Stored)> raw;
     std::memcpy(raw.data(), bytes, raw.size());
@@ -58,11 +61,10 @@ std::unique_ptr<char[]> inflate(const Value& array, std::string_view name) {
 }
 
 template <class T>
-std::vector<T> binaryNumbers(const Value& array, std::string_view name) {
-  if (array.count == 0) return {};
+void readBinaryArray(const Value& array, std::string_view name, std::span<T> out) {
+  if (array.count == 0) return;
   const std::unique_ptr<char[]> inflated = array.deflated ? inflate(array, name) : nullptr;
   const char* bytes = inflated ? inflated.get() : array.bytes.data();
-  std::vector<T> out(array.count);
   switch (array.element) {
     case 'i': convertAll<int32_t>(bytes, array.bigEndian, out); break;
     case 'l': convertAll<int64_t>(bytes, array.bigEndian, out); break;
@@ -70,27 +72,22 @@ std::vector<T> binaryNumbers(const Value& array, std::string_view name) {
     case 'd': convertAll<double>(bytes, array.bigEndian, out); break;
     default: convertAll<uint8_t>(bytes, false, out); break;
   }
-  return out;
 }
 
 template <class T>
-std::vector<T> textNumbers(const Value& array, std::string_view name) {
-  std::vector<T> out;
-  out.reserve(array.count);
+void readTextArray(const Value& array, std::string_view name, std::span<T> out) {
+  size_t count = 0;
   std::string_view rest = array.bytes;
-  for (skipSeparators(rest); !rest.empty(); skipSeparators(rest)) {
+  for (skipSeparators(rest); !rest.empty(); skipSeparators(rest), ++count) {
     Value number;
     if (!takeNumber(rest, number)) {
-      throw Error("fbx.syntax",
-                  fmt::format("\"{}\" holds something that is no number after {} numbers", name, out.size()));
+      throw Error("fbx.syntax", fmt::format("\"{}\" holds something that is no number after {} numbers", name, count));
     }
-    out.push_back(numberOf<T>(number));
+    if (count < out.size()) out[count] = numberOf<T>(number);
   }
-  if (out.size() != array.count) {
-    throw Error("fbx.array-length",
-                fmt::format("\"{}\" claims {} numbers, but holds {}", name, array.count, out.size()));
+  if (count != array.count) {
+    throw Error("fbx.array-length", fmt::format("\"{}\" claims {} numbers, but holds {}", name, array.count, count));
   }
-  return out;
 }
 
 }  // namespace
@@ -118,16 +115,22 @@ int64_t Record::integer(size_t index, int64_t fallback) const {
 template <class T>
 std::vector<T> Record::numbers() const {
   if (values.empty()) return {};
-  if (values[0].type == Value::Type::BinaryArray) return binaryNumbers<T>(values[0], name);
-  if (values[0].type == Value::Type::TextArray) return textNumbers<T>(values[0], name);
-  std::vector<T> out;
-  out.reserve(values.size());
-  for (const Value& value : values) {
-    if (value.isNumber()) out.push_back(numberOf<T>(value));
-  }
-  return out;
+  using Number = std::conditional_t<std::is_arithmetic_v<T>, T, float>;
+  constexpr size_t kWidth = sizeof(T) / sizeof(Number);
+  const Value& first = values[0];
+  const bool isArray = first.type == Value::Type::BinaryArray || first.type == Value::Type::TextArray;
+  std::vector<T> items((isArray ? first.count : values.size()) / kWidth);
+  const std::span out(reinterpret_cast<Number*>(items.data()), items.size() * kWidth);
+  if (first.type == Value::Type::BinaryArray) readBinaryArray(first, name, out);
+  if (first.type == Value::Type::TextArray) readTextArray(first, name, out);
+  for (size_t i = 0; i < out.size() && !isArray; ++i) out[i] = numberOf<Number>(values[i]);
+  return items;
 }
 
+template std::vector<glm::vec2> Record::numbers() const;
+template std::vector<glm::vec3> Record::numbers() const;
+template std::vector<glm::vec4> Record::numbers() const;
+template std::vector<uint32_t> Record::numbers() const;
 template std::vector<float> Record::numbers() const;
 template std::vector<double> Record::numbers() const;
 template std::vector<int32_t> Record::numbers() const;

@@ -48,7 +48,7 @@ struct Record {
   int64_t integer(size_t index = 0, int64_t fallback = 0) const;
 
   /// The record's array, or its list of numbers, which is how version 6100 stores one.
-  /// T is float, double, int32_t or int64_t.
+  /// T is float, double, int32_t, uint32_t or int64_t, or a glm vector that takes several floats at a time.
   template <class T>
   std::vector<T> numbers() const;
 };
