@@ -26,6 +26,21 @@ Path fileOf(const Asset& model, const ModelImage& image) {
   return (Path(model.file).parent_path() / image.file).lexically_normal();
 }
 
+// The last good levels of a model that has failed still sample its images, so those must stay as they are.
+void keepImageUses(const Build& build, const Asset& model) {
+  const OldManifest& old = build.outputFolder.oldManifest();
+  for (const std::string& file : old.shipmentOf(model.path).files) {
+    Asset* image = build.assetAt(file.substr(0, file.rfind('~')));
+    if (!image || image->use || image->importer != &kTextureImporter) continue;
+    Report().attempt({}, [&] {
+      const Json entry = parseJson(old.shipmentOf(image->path).entries.at(0).text);
+      TextureSettings was;
+      SettingLayers{{&entry}}.apply("texture", declare(was));
+      image->use = {was.role, was.alphaCutoff, was.wrapS, was.wrapT, was.filter == Filter::Nearest};
+    });
+  }
+}
+
 void enlist(Build& build, Asset& asset) {
   // What a model was baked from does not ship, even if the model is too broken to name its buffer.
   const auto consume = [&](const Path& file) {
@@ -36,7 +51,7 @@ void enlist(Build& build, Asset& asset) {
   for (const Dependency& dependency : asset.dependencies) {
     if (dependency.kind == Dependency::Kind::Content) consume(dependency.path);
   }
-  if (!asset.surveyed) return;
+  if (!asset.surveyed) return keepImageUses(build, asset);
   for (const ModelImage& image : imagesOf(*asset.surveyed)) {
     if (image.blob) continue;
     consume(fileOf(asset, image));

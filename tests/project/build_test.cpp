@@ -1,0 +1,310 @@
+#include <gmock/gmock.h>
+
+#include "core/json.h"
+#include "core/parallel.h"
+#include "project/cache_care.h"
+#include "support/projects.h"
+#include "support/shapes.h"
+
+namespace smelt {
+namespace {
+
+namespace fs = std::filesystem;
+using test::countIn;
+using test::messagesOf;
+using test::patternPng;
+using test::TestProject;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// A model with an external texture, one with an embedded texture, a lone image and a sound.
+void fill(const TestProject& project) {
+  project.save("props/crate.gltf", test::texturedModel({}, "../wood.png"));
+  project.write("wood.png", patternPng(16, 1));
+  project.save("ball.glb", test::texturedModel(patternPng(16, 2)));
+  project.write("sky.png", patternPng(16, 3));
+  project.write("beep.wav", "RIFF");
+}
+
+size_t countEndingIn(const TestProject& project, std::string_view suffix) {
+  return std::ranges::count_if(project.outputs(), [&](const auto& file) { return file.first.ends_with(suffix); });
+}
+
+TEST(Build, ShipsLevelsTexturesPartsAndAManifestButNoSources) {
+  const TestProject project;
+  fill(project);
+  EXPECT_THAT(project.rebuilt(), ElementsAre("/ball.glb", "/beep.wav", "/props/crate.gltf", "/sky.png", "/wood.png"));
+  for (const char* source :
+       {"dist/wood.png", "dist/props/crate.gltf", "dist/props/crate.bin", "props/crate.bin.meta.json"}) {
+    EXPECT_FALSE(fs::exists(project / source)) << source;
+  }
+  const Json crate = project.entry("/props/crate.gltf");
+  EXPECT_EQ(crate["guid"], parseJson(project.read("props/crate.gltf.meta.json"))["id"]);
+  EXPECT_EQ(crate["name"], "Crate");
+  EXPECT_THAT(crate["modelCache"]["triCounts"], ElementsAre(224, 90, 34));
+  EXPECT_THAT(crate["modelCache"]["lodPaths"], ElementsAre("/props/crate.gltf.processed.glb",
+                                                           "/props/crate.gltf.lod1.glb", "/props/crate.gltf.lod2.glb"));
+  EXPECT_EQ(crate["modelCache"]["lodBytes"][1], fs::file_size(project / "dist/props/crate.gltf.lod1.glb"));
+  EXPECT_EQ(project.shipped("/props/crate.gltf.lod2.glb").images.at(0).uri, "../wood.png~uastc.ktx2");
+  EXPECT_EQ(project.entry("/beep.wav")["type"], "audio");
+
+  const Json mesh = parseJson(project.read("dist/props/meshes/crate.gltf/Ball.mesh.json"));
+  const Json material = parseJson(project.read("dist/props/materials/crate.gltf/Paint.mat.json"));
+  EXPECT_EQ(mesh["model"], crate["guid"]);
+  EXPECT_EQ(mesh["material"], material["id"]);
+  EXPECT_EQ(material["texture"], project.entry("/wood.png")["guid"]);
+  EXPECT_EQ(material["color"], 0xFFFFFF);
+}
+
+TEST(Build, AnEditRebakesOnlyWhatItTouches) {
+  const TestProject project;
+  fill(project);
+  project.rebuilt();
+  EXPECT_THAT(project.rebuilt(), IsEmpty());
+  project.write("wood.png", patternPng(16, 4));
+  EXPECT_THAT(project.rebuilt(), ElementsAre("/wood.png"));
+  project.write("ball.glb.meta.json", R"({"model": {"lodCount": 2}})");
+  EXPECT_THAT(project.rebuilt(), ElementsAre("/ball.glb"));
+  EXPECT_FALSE(fs::exists(project / "dist/ball.glb.lod2.glb"));
+  project.write("wood.png.meta.json", R"({"texture": {"format": "webp"}})");
+  EXPECT_THAT(project.rebuilt(), ElementsAre("/wood.png"));
+  EXPECT_EQ(project.shipped("/props/crate.gltf.lod1.glb").images.at(0).mimeType, "image/webp");
+
+  std::string buffer = project.read("props/crate.bin");
+  buffer[0] ^= 1;
+  project.write("props/crate.bin", buffer);
+  EXPECT_THAT(project.rebuilt(), ElementsAre("/props/crate.gltf"));
+}
+
+TEST(Build, ARenameBakesNothing) {
+  const TestProject project;
+  fill(project);
+  project.rebuilt();
+  fs::rename(project / "sky.png", project / "props/青空.PNG");
+  fs::rename(project / "ball.glb", project / "props/a ball.glb");
+  EXPECT_THAT(project.rebuilt(), IsEmpty());
+  EXPECT_TRUE(fs::exists(project / "dist/props/青空.PNG~uastc.ktx2"));
+  EXPECT_FALSE(fs::exists(project / "dist/sky.png~uastc.ktx2"));
+  EXPECT_TRUE(project.shipped("/props/a ball.glb.processed.glb").images.at(0).bytes);
+}
+
+TEST(Build, AddingAMissingTextureRebakesItsModel) {
+  const TestProject project;
+  project.save("crate.glb", test::texturedModel({}, "wood.png"));
+  EXPECT_THAT(messagesOf(project.build()), HasSubstr("crate.glb: the image \"wood.png\" is missing"));
+  EXPECT_TRUE(project.build().has("texture.missing"));
+  project.write("wood.png", patternPng(8, 1));
+  EXPECT_THAT(project.rebuilt(), ElementsAre("/crate.glb", "/wood.png"));
+}
+
+TEST(Build, AnImageShipsOnceForEachRole) {
+  const TestProject project;
+  Model model = test::texturedModel(patternPng(16, 1));
+  project.save("a.glb", model);
+  model.nodes[0].name = "Other";
+  project.save("deep/b.glb", model);
+  project.rebuilt();
+  EXPECT_EQ(countEndingIn(project, ".ktx2"), 1U);
+
+  model.materials[0].occlusionMap = model.materials[0].baseColorMap;
+  project.save("deep/b.glb", model);
+  project.rebuilt();
+  EXPECT_EQ(countEndingIn(project, ".ktx2"), 2U);
+  const Json uses = project.entry("/deep/b.glb")["generated"]["textures"];
+  EXPECT_EQ(project.entry(uses[0])["texture"]["colorspace"], "srgb");
+  EXPECT_EQ(project.entry(uses[1])["texture"]["colorspace"], "linear");
+}
+
+TEST(Build, RulesSetDefaultsAndSidecarsOverrideThem) {
+  const TestProject project;
+  project.write("smelt.json",
+                "\xEF\xBB\xBF"
+                R"({"source": "art", "exclude": ["wip/"], "defaults": [
+      {"match": "*.png", "texture": {"maxSize": 8}}, {"match": "ui\\**", "type": "ui"}]})");
+  for (const char* name : {"art/a.png", "art/b.png", "art/ui/c.png", "art/wip/d.png"})
+    project.write(name, patternPng(16, 1));
+  const std::string sidecar = R"({"texture": {"maxSize": 4, "mipmap": false}, "mine": 1})";
+  project.write("art/b.png.meta.json", sidecar);
+  EXPECT_THAT(messagesOf(project.build()), HasSubstr("Did you mean \"mipmaps\"?"));
+  EXPECT_EQ(project.read("art/b.png.meta.json"), sidecar);
+  EXPECT_EQ(project.entry("/a.png")["textureCache"]["width"], 8);
+  EXPECT_EQ(project.entry("/b.png")["textureCache"]["width"], 4);
+  EXPECT_THAT(project.entry("/ui/c.png")["files"], ElementsAre("/ui/c.png~webp.webp"));
+  EXPECT_TRUE(project.entry("/wip/d.png").is_null());
+}
+
+TEST(Build, GivesTheSameBytesInAnyFolderWithAnyThreads) {
+  const TestProject first;
+  const TestProject second;
+  fill(first);
+  fill(second);
+  runWithThreads(1, [&] { first.rebuilt(); });
+  runWithThreads(8, [&] { second.rebuilt(); });
+  EXPECT_TRUE(first.outputs() == second.outputs());
+  EXPECT_EQ(first.read("sky.png.meta.json"), second.read("sky.png.meta.json"));
+}
+
+TEST(Build, FrozenWritesNothingBesideTheSources) {
+  const TestProject project;
+  const test::TempFolder elsewhere;
+  fill(project);
+  const auto before = TestProject::contentsOf(project.path());
+  setenv("XDG_CACHE_HOME", elsewhere.path().c_str(), 1);
+  EXPECT_FALSE(project.build({.project = {.output = elsewhere / "out", .frozen = true}}).failed());
+  EXPECT_TRUE(TestProject::contentsOf(project.path()) == before);
+  project.rebuilt();
+  EXPECT_TRUE(TestProject::contentsOf(elsewhere / "out") == project.outputs());
+  unsetenv("XDG_CACHE_HOME");
+}
+
+TEST(Build, TouchesOnlyItsOwnFilesInTheOutput) {
+  const TestProject project;
+  fill(project);
+  project.write("dist/index.html", "mine");
+  project.write("dist/beep.wav", "also mine");
+  EXPECT_TRUE(project.build().has("output.occupied"));
+  fs::remove_all(project / ".smelt");
+  fs::remove_all(project / "props");
+  for (const char* name : {"ball.glb", "wood.png", "sky.png", "beep.wav"}) fs::remove(project / name);
+  project.rebuilt();
+  EXPECT_THAT(project.outputs(),
+              ElementsAre(testing::Key("assets.manifest.json"), testing::Pair("beep.wav", "also mine"),
+                          testing::Pair("index.html", "mine")));
+}
+
+TEST(Build, RestoresAnOutputThatWasDamagedOrRemoved) {
+  const TestProject project;
+  fill(project);
+  project.rebuilt();
+  const auto clean = project.outputs();
+  project.write("dist/ball.glb.lod1.glb", "glTF");
+  fs::remove(project / "dist/sky.png~uastc.ktx2");
+  EXPECT_THAT(project.rebuilt(), IsEmpty());
+  EXPECT_TRUE(project.outputs() == clean);
+}
+
+TEST(Build, ABitmapFontKeepsItsPages) {
+  const TestProject project;
+  project.write("sans.fnt", "info face=\"Sans\"\r\npage id=0 file=\"sans_0.png\"\r\n");
+  project.write("sans_0.png", patternPng(8, 1));
+  project.rebuilt();
+  EXPECT_EQ(project.read("dist/sans_0.png"), project.read("sans_0.png"));
+  fs::remove(project / "sans_0.png");
+  EXPECT_THAT(messagesOf(project.build()), HasSubstr("sans.fnt: names the image \"sans_0.png\""));
+}
+
+TEST(Guids, ACopiedSidecarNamesBothFilesAndAFreedPathGetsANewId) {
+  const TestProject project;
+  project.write("a.wav", "RIFF");
+  project.rebuilt();
+  fs::copy(project / "a.wav", project / "b.wav");
+  fs::copy(project / "a.wav.meta.json", project / "b.wav.meta.json");
+  EXPECT_THAT(messagesOf(project.build()), HasSubstr("b.wav: has the same GUID as a.wav"));
+  fs::remove(project / "a.wav.meta.json");
+  project.rebuilt();
+  EXPECT_NE(project.entry("/a.wav")["guid"], project.entry("/b.wav")["guid"]);
+}
+
+TEST(Guids, DeriveFromTheComposedFormOfThePath) {
+  const TestProject composed;
+  const TestProject decomposed;
+  composed.write("caf\xC3\xA9.wav", "RIFF");
+  decomposed.write("cafe\xCC\x81.wav", "RIFF");
+  composed.rebuilt();
+  decomposed.rebuilt();
+  EXPECT_TRUE(composed.outputs() == decomposed.outputs());
+}
+
+struct Fault {
+  std::string file;
+  std::string content;
+  std::string expected;
+};
+
+std::vector<Fault> faultsFor(const TestProject& project) {
+  const auto edited = [&](const char* pointer, const Json& value) {
+    Json json = parseJson(project.read("props/crate.gltf"));
+    json[Json::json_pointer(pointer)] = value;
+    return toText(json);
+  };
+  std::string huge = project.read("wood.png");
+  huge.replace(16, 8, std::string("\0\x01\x86\xA0\0\x01\x86\xA0", 8));
+  return {{"ball.glb", project.read("ball.glb").substr(0, 900), "[gltf.truncated]: ball.glb"},
+          {"props/crate.gltf", edited("/nodes/0/mesh", 5), "[model.index-range]: props/crate.gltf"},
+          {"props/crate.gltf", edited("/nodes/0/children", {0}), "[model.node-cycle]: props/crate.gltf"},
+          {"props/crate.gltf", edited("/images/0/uri", "../../outside.png"), "[gltf.uri-outside]: props/crate.gltf"},
+          {"wood.png", huge, "[image.too-large]: wood.png"},
+          {"beep.wav", "version https://git-lfs.github.com/spec/v1\n", "[file.lfs-pointer]: beep.wav"},
+          {"sky.png.meta.json", R"({"texture": {"maxSize": -1}})", "sky.png.meta.json: \"texture.maxSize\" is -1"},
+          {"ball.glb.meta.json", R"({"version": 3})", "[settings.newer-version]: ball.glb.meta.json"},
+          {"ball.glb.meta.json", "{", "[json.syntax]: ball.glb.meta.json"}};
+}
+
+TEST(Build, ABadAssetFailsAloneAndKeepsItsLastGoodOutput) {
+  const TestProject project;
+  fill(project);
+  project.rebuilt();
+  const auto clean = project.outputs();
+  for (const Fault& fault : faultsFor(project)) {
+    const std::string good = project.read(fault.file);
+    project.write(fault.file, fault.content);
+    for (int repeat = 0; repeat < 2; ++repeat) {
+      const Report report = project.build();
+      EXPECT_THAT(messagesOf(report), HasSubstr(fault.expected));
+      EXPECT_EQ(countIn(report, "failed"), 1) << fault.expected;
+      EXPECT_EQ(countIn(report, "cached"), 4) << fault.expected;
+      EXPECT_TRUE(project.outputs() == clean) << fault.expected;
+    }
+    EXPECT_EQ(project.read(fault.file), fault.content);
+    project.write(fault.file, good);
+  }
+}
+
+TEST(Build, AuthoringFilesGetAdviceAndDoNotShip) {
+  const TestProject project;
+  for (const char* name : {"a.blend", "b.MAX", "c.dae", "d.usdz"}) project.write(name, "data");
+  const Report report = project.build();
+  EXPECT_EQ(report.messages().size(), 4U);
+  EXPECT_THAT(messagesOf(report), HasSubstr("File > Export > glTF"));
+  EXPECT_EQ(project.outputs().size(), 1U);
+}
+
+TEST(Cache, ADamagedEntryIsAMiss) {
+  const TestProject project;
+  fill(project);
+  project.rebuilt();
+  const auto clean = project.outputs();
+  for (const std::string folder : {"", "blobs/"}) {
+    for (auto [name, content] : TestProject::contentsOf(project / ".smelt")) {
+      if (!name.starts_with(folder) || content.empty()) continue;
+      content.back() ^= 1;
+      project.write(".smelt/" + name, folder.empty() ? content.substr(0, content.size() / 2) : content);
+    }
+    fs::remove_all(project / "dist");
+    EXPECT_THAT(project.rebuilt(), testing::Contains("/ball.glb"));
+    EXPECT_TRUE(project.outputs() == clean);
+  }
+}
+
+TEST(Cache, VerifyFindsDamageAndGcKeepsWhatIsInUse) {
+  const TestProject project;
+  fill(project);
+  project.rebuilt();
+  fs::remove(project / "sky.png");
+  project.rebuilt();
+  Report collected;
+  collectGarbage(project / ".smelt", collected);
+  EXPECT_EQ(countIn(collected, "removed"), 2);  // its record and its blob
+  fs::remove_all(project / "dist");
+  EXPECT_THAT(project.rebuilt(), IsEmpty());
+
+  project.write(".smelt/blobs/" + TestProject::contentsOf(project / ".smelt/blobs").begin()->first, "other");
+  Report verified;
+  verifyCache(project / ".smelt", verified);
+  EXPECT_EQ(countIn(verified, "damaged"), 1);
+  EXPECT_TRUE(verified.failed());
+}
+
+}  // namespace
+}  // namespace smelt

@@ -1,0 +1,62 @@
+#include "support/projects.h"
+
+#include "core/json.h"
+#include "recipes/load_model.h"
+#include "recipes/save_model.h"
+
+namespace smelt::test {
+
+void TestProject::save(const Path& relative, const Model& model) const { saveModel(model, path() / relative); }
+
+Report TestProject::build(const BuildOptions& options) const {
+  Report report;
+  buildProject(path(), options, report);
+  return report;
+}
+
+std::vector<std::string> TestProject::rebuilt() const {
+  const Report report = build();
+  EXPECT_FALSE(report.failed()) << messagesOf(report);
+  std::vector<std::string> paths;
+  for (const Figure& row : std::get<FigureList>(findFigure(report.figures(), "baked")->value)) {
+    paths.push_back(std::get<std::string>(findFigure(std::get<Figures>(row.value), "path")->value));
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+Json TestProject::entry(const std::string& assetPath) const {
+  const Json manifest = parseJson(read("dist/assets.manifest.json"));
+  for (const Json& candidate : manifest["assets"]) {
+    if (candidate["path"] == assetPath) return candidate;
+  }
+  return nullptr;
+}
+
+Model TestProject::shipped(const std::string& assetPath) const {
+  Files files;
+  Report report;
+  Model model = loadModel(path() / ("dist" + assetPath), files, report);
+  EXPECT_EQ(messagesOf(report), "");
+  return model;
+}
+
+std::map<std::string, std::string> TestProject::contentsOf(const Path& folder) {
+  std::map<std::string, std::string> contents;
+  for (const auto& item : std::filesystem::recursive_directory_iterator(folder)) {
+    if (item.is_regular_file()) contents[item.path().lexically_relative(folder)] = asText(readFile(item.path()));
+  }
+  return contents;
+}
+
+int64_t countIn(const Report& report, std::string_view figure) {
+  return std::get<int64_t>(findFigure(report.figures(), figure)->value);
+}
+
+std::string messagesOf(const Report& report) {
+  std::string text;
+  for (const Message& message : report.messages()) text += describe(message) + '\n';
+  return text;
+}
+
+}  // namespace smelt::test
