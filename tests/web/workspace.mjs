@@ -20,12 +20,11 @@ export function smelt(...args) {
   return JSON.parse(run.stdout);
 }
 
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'smelt-web-'));
+process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+
 /** A folder that is removed when the process ends. */
-export function tempFolder() {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'smelt-web-'));
-  process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+export const tempFolder = () => fs.mkdtempSync(path.join(scratch, 'folder-'));
 
 /** The files below a folder, as sorted relative paths, without dot names. */
 export function filesBelow(folder, prefix = '') {
