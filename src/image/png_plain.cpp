@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/large_bytes.h"
 #include "image/decoders.h"
 
 namespace smelt::decoders {
@@ -84,8 +85,10 @@ std::vector<ByteView> dataChunks(ByteView bytes) {
 bool inflate(const std::vector<ByteView>& chunks, std::span<uint8_t> out) {
   Bytes joined;
   if (chunks.size() > 1) {
-    joined.reserve(chunks.back().data() + chunks.back().size() - chunks.front().data());
-    for (const ByteView chunk : chunks) append(joined, chunk);
+    joined = largeBytes(chunks.back().data() + chunks.back().size() - chunks.front().data());
+    auto end = joined.begin();
+    for (const ByteView chunk : chunks) end = std::ranges::copy(chunk, end).out;
+    joined.erase(end, joined.end());
   }
   const ByteView stream = chunks.size() > 1 ? joined : chunks.front();
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
@@ -109,7 +112,7 @@ std::optional<Image> decodePlainPng(ByteView bytes) {
   const size_t stride = 1 + channels * size.width;
   // The filtered rows go at the end of the image's own memory, where the finished pixels never catch up with them.
   const size_t end = std::max(stride, image.rowBytes()) * size.height + kSlack;
-  image.pixels = Bytes(end + kSlack);
+  image.pixels = largeBytes(end + kSlack);
   uint8_t* filtered = &image.pixels[end - stride * size.height];
   if (!inflate(chunks, {filtered, stride * size.height})) return std::nullopt;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/large_bytes.h"
 #include "core/parallel.h"
 #include "image/pixels.h"
 #include "image/resample_kernel.h"
@@ -137,7 +138,7 @@ namespace smelt {
 
 Image resized(const Image& image, int width, int height, const ResampleOptions& options) {
   if (width == image.width && height == image.height) return image;
-  Image result = Image::blank(width, height);
+  Image result{width, height, largeBytes(Image::kPixelBytes * width * height)};
   if (options.filter == Filter::Lanczos) {
     ResampleOptions effective = options;
     effective.weightByAlpha = options.weightByAlpha && !isOpaque(image);

@@ -14,15 +14,11 @@ SimdTarget targetOfEnvironment() {
   return static_cast<SimdTarget>(std::ranges::find(kNames, value != nullptr ? value : "") - kNames.begin());
 }
 
-std::atomic<SimdTarget>& current() {
-  static std::atomic<SimdTarget> target = std::min(bestSimdTarget(), targetOfEnvironment());
-  return target;
-}
-
 }  // namespace
 
 SimdTarget bestSimdTarget() {
 #if defined(__x86_64__)
+  __builtin_cpu_init();
   // These are the features that Highway lets the compiler assume for each target.
   if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("pclmul") || !__builtin_cpu_supports("aes")) {
     return SimdTarget::Baseline;
@@ -34,8 +30,9 @@ SimdTarget bestSimdTarget() {
 #endif
 }
 
-SimdTarget simdTarget() { return current().load(std::memory_order_relaxed); }
+// Code that runs before this is initialised sees zero, which is the baseline.
+std::atomic<SimdTarget> currentSimdTarget = std::min(bestSimdTarget(), targetOfEnvironment());
 
-void limitSimdTarget(SimdTarget widest) { current() = std::min(bestSimdTarget(), widest); }
+void limitSimdTarget(SimdTarget widest) { currentSimdTarget = std::min(bestSimdTarget(), widest); }
 
 }  // namespace smelt

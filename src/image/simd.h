@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -14,7 +15,7 @@ enum class SimdTarget : uint8_t { Baseline, Sse4, Avx2, Avx512 };
 SimdTarget bestSimdTarget();
 
 /// The best, unless `limitSimdTarget` or the environment's SMELT_SIMD (baseline, sse4 or avx2) holds it back.
-SimdTarget simdTarget();
+extern std::atomic<SimdTarget> currentSimdTarget;
 
 /// For tests and benchmarks: output is the same on every target.
 void limitSimdTarget(SimdTarget widest);
@@ -22,7 +23,7 @@ void limitSimdTarget(SimdTarget widest);
 /// `versions` go by SimdTarget, and are null where a target was not compiled.
 template <class Function>
 Function* pickSimdVersion(const std::array<Function*, 4>& versions) {
-  auto target = static_cast<size_t>(simdTarget());
+  auto target = static_cast<size_t>(currentSimdTarget.load(std::memory_order_relaxed));
   while (versions[target] == nullptr) --target;
   return versions[target];
 }

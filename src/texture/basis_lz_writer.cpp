@@ -139,6 +139,22 @@ struct SymbolCounter {
   void number(size_t, int) {}
 };
 
+SymbolCounter countSymbols(const Etc1sTexture& texture) {
+  SymbolCounter total;
+  total.counts[kPredictions].resize(kRepeatPredictions + 1);
+  total.counts[kDeltas].resize(texture.endpoints.size());
+  total.counts[kSelectors].resize(texture.selectors.size() + kHistorySize + 1);
+  total.counts[kRuns].resize(kLongSelectorRun + 1);
+  std::vector<SymbolCounter> parts(texture.slices.size(), total);
+  parallelFor(parts.size(), [&](size_t i) { SliceCoder(texture, texture.slices[i], parts[i]).run(); });
+  for (const SymbolCounter& part : parts) {
+    for (size_t table = 0; table < kSliceTableCount; ++table) {
+      std::ranges::transform(total.counts[table], part.counts[table], total.counts[table].begin(), std::plus());
+    }
+  }
+  return total;
+}
+
 struct SymbolWriter {
   const std::vector<HuffmanEncoder>& codes;
   BitWriter out;
@@ -150,31 +166,27 @@ struct SymbolWriter {
 }  // namespace
 
 void writeBasisLz(const Etc1sTexture& texture, Ktx2Texture& file) {
-  SymbolCounter counter;
-  counter.counts[kPredictions].resize(kRepeatPredictions + 1);
-  counter.counts[kDeltas].resize(texture.endpoints.size());
-  counter.counts[kSelectors].resize(texture.selectors.size() + kHistorySize + 1);
-  counter.counts[kRuns].resize(kLongSelectorRun + 1);
-  for (const Slice& slice : texture.slices) SliceCoder(texture, slice, counter).run();
-
   BitWriter tableBits;
   std::vector<HuffmanEncoder> codes;
+  const SymbolCounter counter = countSymbols(texture);
   for (const auto& counts : counter.counts) codes.emplace_back(counts).writeTable(tableBits);
   tableBits.write(kHistorySize, 13);
 
-  const size_t slicesPerLevel = file.hasAlpha ? 2 : 1;
-  file.levels.assign(texture.slices.size() / slicesPerLevel, {});
-  std::vector<ImageDescriptor> descriptors(file.levels.size());
-  parallelFor(file.levels.size(), [&](size_t level) {
-    for (size_t i = 0; i < slicesPerLevel; ++i) {
-      SymbolWriter writer{codes, {}};
-      SliceCoder(texture, texture.slices[level * slicesPerLevel + i], writer).run();
-      const Bytes bytes = writer.out.finish();
-      descriptors[level].slices[i] = {static_cast<uint32_t>(file.levels[level].size()),
-                                      static_cast<uint32_t>(bytes.size())};
-      append(file.levels[level], bytes);
-    }
+  std::vector<Bytes> slices(texture.slices.size());
+  parallelFor(slices.size(), [&](size_t i) {
+    SymbolWriter writer{codes, {}};
+    SliceCoder(texture, texture.slices[i], writer).run();
+    slices[i] = writer.out.finish();
   });
+  const size_t slicesPerLevel = file.hasAlpha ? 2 : 1;
+  file.levels.assign(slices.size() / slicesPerLevel, {});
+  std::vector<ImageDescriptor> descriptors(file.levels.size());
+  for (size_t i = 0; i < slices.size(); ++i) {
+    Bytes& level = file.levels[i / slicesPerLevel];
+    descriptors[i / slicesPerLevel].slices[i % slicesPerLevel] = {static_cast<uint32_t>(level.size()),
+                                                                  static_cast<uint32_t>(slices[i].size())};
+    append(level, slices[i]);
+  }
 
   const Bytes endpoints = writeEndpoints(texture.endpoints);
   const Bytes selectors = writeSelectors(texture.selectors);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <unordered_map>
 
+#include "core/large_bytes.h"
 #include "core/parallel.h"
 #include "texture/etc1s_pass.h"
 
@@ -12,7 +13,7 @@ namespace {
 using namespace etc1s;
 
 constexpr size_t kTrainingPasses = 2;
-constexpr size_t kTrainingBlocks = 24000;  // the fewest in a pass
+constexpr size_t kTrainingBlocks = 16000;  // about how many with detail a pass should see
 
 void refitEndpoints(const Tally& tally, size_t count, Draft& draft) {
   parallelFor(count, [&](size_t i) {
@@ -69,14 +70,14 @@ basis::Etc1sTexture encodeEtc1s(std::span<const Image> levels, bool hasAlpha, in
   const SliceSource source(levels, hasAlpha);
   Draft draft = makeDraft(source, quality);
   basis::Etc1sTexture& texture = draft.texture;
-  size_t blocks = 0;
-  for (const basis::Slice& slice : texture.slices) blocks += slice.blocks.size();
 
-  // Codebooks and rates are learnt from parts of a large texture, and from all of a small one.
-  const size_t period = std::clamp<size_t>(blocks / kTrainingBlocks, 1, 8);
+  // Codebooks and rates are learnt from a different part of the texture in each pass.
+  const size_t period = std::clamp<size_t>(draft.detailedBlocks / kTrainingBlocks, 2, 8);
+  const bool isSmall = texture.slices[0].down < 64 || texture.slices[0].blocks.size() < kTrainingBlocks;
   Rates rates(texture.endpoints.size(), texture.selectors.size());
   for (size_t pass = 0; pass < kTrainingPasses; ++pass) {
-    const Tally tally = assignBlocks(source, rates, {period, pass * std::max<size_t>(period / 2, 1) % period}, draft);
+    const BandSubset part = isSmall ? BandSubset() : BandSubset{period, pass * period / kTrainingPasses};
+    const Tally tally = assignBlocks(source, rates, part, draft);
     refitEndpoints(tally, texture.endpoints.size(), draft);
     refitSelectors(tally, draft);
     rates = Rates(tally);
@@ -100,7 +101,7 @@ Image decodeEtc1s(const basis::Etc1sTexture& texture, bool hasAlpha, int width, 
       texels[i] = shades[block.endpoint][texture.selectors[block.selector] >> (2 * i) & 3];
     return texels;
   };
-  Image image = Image::blank(width, height);
+  Image image{width, height, largeBytes(Image::kPixelBytes * width * height)};
   const int across = blocksAcross(width);
   parallelFor(blocksAcross(height), [&](size_t y) {
     for (int x = 0; x < across; ++x) {

@@ -202,10 +202,11 @@ class Drafter {
       blockTotal_ += slice.blocks.size();
     }
     // In proportion to the error that is unavoidable, so that a quality costs every image about the same in dB.
-    float share = 0.026F;
+    float share = 0.028F;
     for (int step = quality_; step != 128; step += step < 128 ? 1 : -1) share *= step < 128 ? 1.018F : 1 / 1.022F;
     const float typical = static_cast<float>(error) / static_cast<float>(blockTotal_);
-    draft_.price = share * typical * typical;
+    draft_.typicalError = typical * typical;
+    draft_.price = share * draft_.typicalError;
   }
 
   void addEndpoints(bool alpha) {
@@ -297,6 +298,7 @@ class Drafter {
       });
     }
     std::ranges::sort(seeds);
+    draft_.detailedBlocks = static_cast<size_t>(demand);
     const size_t wanted = std::min(most, 64 + static_cast<size_t>(demand / kBlocksPerSelector));
     for (const auto& [priority, selector] : seeds) {
       if (selectors.size() < wanted && known.insert(selector).second) selectors.push_back(selector);

@@ -15,6 +15,8 @@ struct Draft {
   basis::Etc1sTexture texture;
   size_t firstAlphaEndpoint = 0;       // alpha has grey endpoints of its own, after those of colour
   std::vector<Neighbours> neighbours;  // of each endpoint
+  size_t detailedBlocks = 0;           // about how many need more than a flat selector
+  float typicalError = 0;              // of a block, with unlimited codebooks
   float price = 0;                     // the squared error, over RGB, that one bit is worth
 };
 

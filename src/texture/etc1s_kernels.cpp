@@ -154,6 +154,33 @@ void shadeCostsInLanes(const TexelBlock& block, const Palette& palette, ShadeCos
   }
 }
 
+int32_t costOfInLanes(const ShadeCosts& costs, Selector selector) {
+  Ints sum = hn::Zero(kInts);
+  const Ints bits = hn::Set(kInts, static_cast<int32_t>(selector));
+  for (size_t first = 0; first < kBlockTexels; first += kLanes) {
+    static constexpr std::array<int32_t, kBlockTexels> kLowBit = [] {
+      std::array<int32_t, kBlockTexels> masks{};
+      for (int i = 0; i < kBlockTexels; ++i) masks[i] = 1 << (2 * i);
+      return masks;
+    }();
+    const Ints lowBit = hn::LoadU(kInts, &kLowBit[first]);
+    const auto odd = hn::TestBit(bits, lowBit);
+    const auto extra = [&](int shade) HWY_ATTR { return hn::Load(kInts, &costs.extra[shade][first]); };
+    sum += hn::IfThenElse(hn::TestBit(bits, hn::ShiftLeft<1>(lowBit)), hn::IfThenElse(odd, extra(3), extra(2)),
+                          hn::IfThenElse(odd, extra(1), extra(0)));
+  }
+  return hn::GetLane(hn::SumOfLanes(kInts, sum));
+}
+
+void addCostsInLanes(const ShadeCosts& costs, std::array<std::array<float, kBlockTexels>, kShades>& sums) {
+  for (int shade = 0; shade < kShades; ++shade) {
+    for (size_t first = 0; first < kBlockTexels; first += kLanes) {
+      const Floats extra = hn::ConvertTo(kFloats, hn::Load(kInts, &costs.extra[shade][first]));
+      hn::StoreU(hn::LoadU(kFloats, &sums[shade][first]) + extra, kFloats, &sums[shade][first]);
+    }
+  }
+}
+
 int cheapestInLanes(std::span<const SelectorTable::Group> groups, const ShadeCosts& costs, float price, float limit) {
   // Costs become bytes on a scale where `limit` saturates, so only what could win keeps its precision.
   const Floats scale = splat(255 / limit);
@@ -192,6 +219,12 @@ void heldErrors(const ShadeSums<int32_t>& sums, const Palette* palettes, std::sp
 
 void shadeCosts(const TexelBlock& block, const Palette& palette, ShadeCosts& costs) {
   SMELT_SIMD(shadeCostsInLanes)(block, palette, costs);
+}
+
+int32_t ShadeCosts::of(Selector selector) const { return SMELT_SIMD(costOfInLanes)(*this, selector); }
+
+void addCosts(const ShadeCosts& costs, std::array<std::array<float, kBlockTexels>, kShades>& sums) {
+  SMELT_SIMD(addCostsInLanes)(costs, sums);
 }
 
 SelectorTable::SelectorTable(std::span<const Selector> selectors)

@@ -32,11 +32,7 @@ void heldErrors(const ShadeSums<int32_t>& sums, const Palette* palettes, std::sp
 struct alignas(64) ShadeCosts {
   std::array<std::array<int32_t, kBlockTexels>, kShades> extra;
 
-  int32_t of(Selector selector) const {
-    int32_t sum = 0;
-    for (int i = 0; i < kBlockTexels; ++i) sum += extra[selector >> (2 * i) & 3][i];
-    return sum;
-  }
+  int32_t of(Selector selector) const;
 
   Selector best() const {
     Selector selector = 0;
@@ -48,6 +44,8 @@ struct alignas(64) ShadeCosts {
 };
 
 void shadeCosts(const TexelBlock& block, const Palette& palette, ShadeCosts& costs);
+
+void addCosts(const ShadeCosts& costs, std::array<std::array<float, kBlockTexels>, kShades>& sums);
 
 /// A selector codebook laid out so that byte shuffles price 16 to 64 entries at once.
 class SelectorTable {

@@ -81,7 +81,8 @@ class StripAssigner {
         selectors_(draft.texture.selectors),
         table_(table),
         history_(selectors_.size()),
-        tally_(palettes.size(), selectors_.size()) {}
+        tally_(palettes.size(), selectors_.size()),
+        selectorCosts_(selectors_.size()) {}
 
   void assign(const Band& band) {
     basis::Slice& slice = draft_.texture.slices[band.slice];
@@ -107,7 +108,7 @@ class StripAssigner {
     }
   }
 
-  const Tally& tally() const { return tally_; }
+  void addTo(Tally& total) const { total.add(tally_, selectorCosts_); }
 
  private:
   static constexpr uint16_t kNone = UINT16_MAX;
@@ -150,6 +151,11 @@ class StripAssigner {
     const size_t predictedCount = candidates.count;
     offerAround(block.endpoint, kFirstNeighbours, candidates);
     bestErrors(texels, palettes_.data(), candidates.list(), candidates.errors.data());
+    // Where little error is unavoidable the texture is smooth, and flattening it would show.
+    const float unavoidable =
+        *std::min_element(candidates.errors.begin(), candidates.errors.begin() + candidates.count) +
+        static_cast<float>(squaredError(texels, {}));
+    price *= std::min(0.3F + unavoidable / draft_.typicalError, 1.2F);
     const uint16_t first = candidates.cheapest(price);
 
     shadeCosts(texels, palettes_[first], costs_);
@@ -202,9 +208,7 @@ class StripAssigner {
     if (!wasFront_ || !isFront) ++tally_.selectors[symbolOf(block.selector)];
     wasFront_ = isFront;
     ++tally_.selectorUses[block.selector];
-    for (int shade = 0; block.selector >= kFlatSelectors && shade < kShades; ++shade) {
-      for (int i = 0; i < kBlockTexels; ++i) tally_.selectorCosts[block.selector][shade][i] += costs_.extra[shade][i];
-    }
+    if (block.selector >= kFlatSelectors) addCosts(costs_, selectorCosts_[block.selector]);
     if (isFront) return;
     for (const uint16_t moved : {history_.meet(block.selector), block.selector}) {
       table_.setBits(moved, static_cast<int>(2 * rates_.selectors[symbolOf(moved)] + 1) / 2);
@@ -219,6 +223,7 @@ class StripAssigner {
   SelectorTable table_;
   IndexedHistory history_;
   Tally tally_;
+  std::vector<SelectorCosts<float>> selectorCosts_;  // half the cache of integers, and always summed in one order
 
   std::array<uint16_t, basis::kByDelta> predicted_{};
   Prediction prediction_ = basis::kByDelta;
@@ -245,7 +250,7 @@ Tally assignBlocks(const SliceSource& source, const Rates& rates, BandSubset sub
     StripAssigner assigner(source, rates, palettes, table, draft);
     for (const Band& band : strips[strip]) assigner.assign(band);
     const std::lock_guard lock(mutex);
-    total.add(assigner.tally());
+    assigner.addTo(total);
   });
   return total;
 }

@@ -18,11 +18,11 @@ float sumOf(const Range& counts) {
   return static_cast<float>(std::accumulate(counts.begin(), counts.end(), uint64_t{0}));
 }
 
-template <class Range>
-void addEach(Range& total, const Range& part) {
+template <class Range, class Part>
+void addEach(Range& total, const Part& part) {
   for (size_t i = 0; i < total.size(); ++i) {
     if constexpr (std::is_arithmetic_v<typename Range::value_type>) {
-      total[i] += part[i];
+      total[i] += static_cast<typename Range::value_type>(part[i]);
     } else {
       addEach(total[i], part[i]);
     }
@@ -35,17 +35,17 @@ Tally::Tally(size_t endpointCount, size_t selectorCount)
     : deltas(endpointCount),
       selectors(selectorCount + basis::kHistorySize),
       selectorUses(selectorCount),
-      endpointSums(endpointCount),
-      selectorCosts(selectorCount) {}
+      endpointSums(endpointCount) {}
 
-void Tally::add(const Tally& other) {
+void Tally::add(const Tally& other, const std::vector<SelectorCosts<float>>& otherCosts) {
   addEach(predictions, other.predictions);
   addEach(deltas, other.deltas);
   addEach(selectors, other.selectors);
   addEach(selectorUses, other.selectorUses);
   addEach(afterFront, other.afterFront);
   addEach(endpointSums, other.endpointSums);
-  addEach(selectorCosts, other.selectorCosts);
+  selectorCosts.resize(otherCosts.size());
+  addEach(selectorCosts, otherCosts);
 }
 
 Rates::Rates(size_t endpointCount, size_t selectorCount) : stayingAtFront(0.5F) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/large_bytes.h"
 #include "core/parallel.h"
 #include "texture/distinct_blocks.h"
 #include "texture/uastc_hints.h"
@@ -137,7 +138,7 @@ class StripEncoder {
 
 EncodedBlocks encodeUastc(const Image& image, const UastcOptions& options) {
   const size_t count = blockCount(image.width, image.height);
-  Bytes bytes(count * sizeof(PackedBlock));
+  Bytes bytes = largeBytes(count * sizeof(PackedBlock));
   std::atomic<uint64_t> error = 0;
   parallelFor((count + kStripBlocks - 1) / kStripBlocks, [&](size_t strip) {
     const size_t first = strip * kStripBlocks;

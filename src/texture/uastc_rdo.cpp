@@ -11,6 +11,8 @@ namespace {
 
 using Part = Borrowing::Part;
 
+constexpr float kCoarseErrorWeight = 2;
+
 /// What zstd spends on a match that starts this many blocks back.
 float matchBits(float distance) {
   constexpr float kNearestMatchBits = 11;
@@ -175,13 +177,16 @@ Borrowing RateOptimiser::optimise(uint32_t index, uint32_t position, const Texel
 }
 
 void RateOptimiser::offerCopies(const Target& target, Offer& best) {
-  Shortlist shortlist = findNearFeatures(wholeBlocks_, target.query, featuresOf(target.texels));
+  const Features features = featuresOf(target.texels);
+  Shortlist shortlist = findNearFeatures(wholeBlocks_, target.query, features);
   for (int i = 0; i < finalists_; ++i) {
     const auto slot = takeCheapest(shortlist, wholeBlocks_, best.cost);
     if (!slot) return;
     const uint32_t donor = wholeBlocks_.blockAt(*slot);
     const float bits = matchBits(target.query.position - static_cast<float>(wholeBlocks_.lastSeen(*slot)));
-    const float cost = static_cast<float>(squaredError(target.texels, decoded_[donor])) + target.query.price * bits;
+    // A copy with the wrong mean or slope shows as a block, which grain of the same error would not.
+    const float cost = static_cast<float>(squaredError(target.texels, decoded_[donor])) +
+                       kCoarseErrorWeight * wholeBlocks_.squaredDistance(*slot, features) + target.query.price * bits;
     if (cost < best.cost && keepsOpacity(target.texels, decoded_[donor])) {
       best = {.cost = cost, .borrowing = {Part::Everything, donor}, .pool = &wholeBlocks_, .slot = *slot};
     }

@@ -147,6 +147,15 @@ void DonorPool::add(uint32_t block, uint32_t position, const Features& features,
   }
 }
 
+float DonorPool::squaredDistance(size_t slot, const Features& features) const {
+  float sum = 0;
+  for (size_t i = 0; i < features.size(); ++i) {
+    const float difference = groups_[slot / kGroupSize].columns[i][slot % kGroupSize] - features[i];
+    sum += difference * difference;
+  }
+  return sum;
+}
+
 Shortlist findNearFeatures(const DonorPool& pool, const DonorQuery& query, const Features& features) {
   return SMELT_SIMD(findNearFeaturesInLanes)(pool, query, features);
 }

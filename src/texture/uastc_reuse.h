@@ -32,6 +32,7 @@ class DonorPool {
   const std::vector<Group>& groups() const { return groups_; }
   size_t size() const { return blocks_.size(); }
   uint32_t blockAt(size_t slot) const { return blocks_[slot]; }
+  float squaredDistance(size_t slot, const Features& features) const;
   uint32_t lastSeen(size_t slot) const {
     return static_cast<uint32_t>(groups_[slot / kGroupSize].columns[kLastSeen][slot % kGroupSize]);
   }

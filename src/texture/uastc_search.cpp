@@ -136,11 +136,12 @@ class ModeSearch {
   /// A bit is worth more where error is high anyway, so smooth regions keep their precision and show no blocks, and one
   /// lambda costs any image about the same in dB. Without a lambda, ties go to the shorter mode.
   void setPrices() {
-    constexpr float kRoundingError = 24;  // what even a smooth block loses, and so may spend
-    constexpr float kPricePerError = 0.02F;
+    constexpr float kPricePerError = 0.017F;
     const auto expectedError = [](const Shape& shape) {
-      return std::min(shape.offLine + shape.alongLine * kWeightRoundingShare[4], shape.secondPlane[0].error) +
-             kRoundingError;
+      const float error =
+          std::min(shape.offLine + shape.alongLine * kWeightRoundingShare[4], shape.secondPlane[0].error);
+      // Contrast hides a level or two of error; the gentlest gradients hide none.
+      return error + std::min(4 + shape.alongLine / 5, 240.0F);
     };
     float sum = 0;
     for (const uint32_t i : which_) sum += expectedError(shapes_[i]);
