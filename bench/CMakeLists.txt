@@ -1,1 +1,2 @@
 add_subdirectory(fbx)
+add_subdirectory(atlas)

@@ -1,13 +1,16 @@
 #!/usr/bin/env node
-// node bench/atlas/compare.mjs: packs the same sprites with smelt and with maxrects-packer, on one thread.
+// node bench/atlas/compare.mjs [--large]: packs the same sprites with smelt and with maxrects-packer, on one thread.
+// --large adds 5,000 sprites on one page, which takes the peer minutes.
 // Needs `npm ci`, and the target pack_sprites of a build configured with -DSMELT_BENCH=ON.
 import { execFileSync } from 'node:child_process';
-import { createRequire } from 'node:module';
 import path from 'node:path';
+import { MaxRectsPacker } from 'maxrects-packer/dist/maxrects-packer.mjs';
 import { program } from '../../tests/web/workspace.mjs';
 
-const { MaxRectsPacker } = createRequire(import.meta.url)('maxrects-packer');
 const PADDING = 2;
+// The count, the page size, and whether sprites may turn.
+const CASES = [[5000, 1024, false], [500, 2048, true], [100, 2048, false]];
+if (process.argv.includes('--large')) CASES.push([5000, 4096, false]);
 
 let state = 1;
 function between(least, most) {
@@ -37,7 +40,7 @@ function packWithPeer(sizes, pageSize, rotate) {
 
 console.log('| sprites | page | rotation | smelt: pages, fill, seconds | maxrects-packer |\n| --- | --- | --- | --- | --- |');
 for (const [kind, makeSize] of Object.entries(KINDS)) {
-  for (const [count, pageSize, rotate] of [[5000, 1024, false], [5000, 4096, false], [5000, 4096, true], [100, 2048, false]]) {
+  for (const [count, pageSize, rotate] of CASES) {
     const sizes = Array.from({ length: count }, makeSize);
     const used = sizes.reduce((area, [width, height]) => area + width * height, 0);
     const cells = [packWithSmelt, packWithPeer].map((pack) => {

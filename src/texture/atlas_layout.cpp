@@ -63,13 +63,15 @@ struct Packing {
 int pageSideOf(const LayoutOptions& options) { return options.pageSize / kBlockSide * kBlockSide; }
 
 /// Fills a page from `waiting`, and leaves there what does not fit. Padding may hang over the page's edge.
-Page fillPage(std::vector<Footprint>& waiting, int width, MaxRects::Rule rule, const LayoutOptions& options) {
+Page fillPage(std::vector<Footprint>& waiting, int width, const Strategy& strategy, const LayoutOptions& options) {
   int smallestSide = INT32_MAX;
   for (const Footprint& each : waiting) smallestSide = std::min({smallestSide, each.width, each.height});
-  MaxRects bin(width + options.padding, pageSideOf(options) + options.padding, rule, smallestSide);
+  MaxRects bin(width + options.padding, pageSideOf(options) + options.padding, strategy.rule, smallestSide);
+  // Rows of equal height pack tightly, and turning some sprites would break them.
+  const bool mayTurn = options.rotate && strategy.order != Order::Height;
   Page page;
   for (Footprint& each : waiting) {
-    each.place = bin.insert(each.width, each.height, options.rotate);
+    each.place = bin.insert(each.width, each.height, mayTurn);
     if (!each.place) continue;
     page.footprints.push_back(each);
     const auto extent = [&](int end) { return blocksAcross(end - options.padding) * kBlockSide; };
@@ -84,7 +86,7 @@ Packing pack(std::vector<Footprint> waiting, const Strategy& strategy, const Lay
   sortBy(strategy.order, waiting);
   Packing packing;
   while (!waiting.empty() && static_cast<int>(packing.pages.size()) < options.maxPages.value_or(INT32_MAX)) {
-    packing.pages.push_back(fillPage(waiting, pageSideOf(options), strategy.rule, options));
+    packing.pages.push_back(fillPage(waiting, pageSideOf(options), strategy, options));
   }
   packing.leftOver = waiting.size();
   return packing;
@@ -103,9 +105,9 @@ void tighten(Page& page, const LayoutOptions& options) {
     const auto width =
         static_cast<int>(narrowest * (1 + 1.5 * static_cast<double>(step) / static_cast<double>(widths)));
     std::vector<Footprint> waiting = page.footprints;
-    sortBy(i % 2 == 0 ? Order::Height : Order::LongerSide, waiting);
-    Page other = fillPage(waiting, std::min(blocksAcross(width) * kBlockSide, pageSideOf(options)),
-                          MaxRects::Rule::TopLeft, options);
+    const Strategy strategy{i % 2 == 0 ? Order::Height : Order::LongerSide, MaxRects::Rule::TopLeft};
+    sortBy(strategy.order, waiting);
+    Page other = fillPage(waiting, std::min(blocksAcross(width) * kBlockSide, pageSideOf(options)), strategy, options);
     if (waiting.empty()) tried[i] = std::move(other);
   });
   const Page& best = *std::ranges::min_element(tried, {}, &Page::area);

@@ -13,7 +13,7 @@ namespace {
 using namespace etc1s;
 
 constexpr size_t kTrainingPasses = 2;
-constexpr size_t kTrainingBlocks = 16000;  // about how many with detail a pass should see
+constexpr size_t kTrainingBlocks = 14000;  // about how many with detail a pass should see
 
 void refitEndpoints(const Tally& tally, size_t count, Draft& draft) {
   parallelFor(count, [&](size_t i) {

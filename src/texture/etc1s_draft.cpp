@@ -278,7 +278,7 @@ class Drafter {
     std::unordered_set<Selector> known(selectors.begin(), selectors.end());
     constexpr float kBlocksPerSelector = 8;
     constexpr float kFullNeedBits = 48;  // a block whose selector is worth this many bits counts in full
-    const auto most = static_cast<size_t>(17) * (quality_ + 16);
+    const auto most = size_t{15} * (quality_ + 16);
     const size_t stride = blockTotal_ / (6 * most) | 1;
     float demand = 0;
     std::vector<std::pair<float, Selector>> seeds;

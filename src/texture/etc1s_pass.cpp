@@ -16,7 +16,7 @@ using basis::Prediction;
 constexpr size_t kStripBlocks = 32768;
 constexpr int kBandRows = 16;
 /// How many of an endpoint's neighbours get the costly test with free selectors.
-constexpr size_t kFirstNeighbours = 5;
+constexpr size_t kFirstNeighbours = 4;
 
 struct Band {
   size_t slice;
