@@ -38,6 +38,7 @@ Model copyForCarving(const Model& model, const std::vector<Fate>& fates) {
   copy.defaultScene = model.defaultScene;
   copy.copyright = model.copyright;
   copy.asset = model.asset;
+  copy.physics = model.physics;
   copy.meshes.resize(model.meshes.size());
   for (size_t i = 0; i < fates.size(); ++i) {
     const MeshId mesh = model.nodes[i].mesh;

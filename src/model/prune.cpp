@@ -18,12 +18,13 @@ std::vector<Entry> findUnused(const Model& model) {
 
   std::vector<std::vector<size_t>> uses(entries.size());
   forEachReference(model, [&](const Reference& reference) {
+    if (reference.owner.kind == Kind::Morph) return;  // a morph changes what is shown, and shows nothing itself
     uses[numberOf(reference.owner)].push_back(numberOf(reference.target));
   });
   std::vector<size_t> pending;
   for (const Entry entry : entries) {
     const Kind kind = entry.kind;
-    if (kind == Kind::Node || kind == Kind::Clip || kind == Kind::Scene || kind == Kind::Variant) {
+    if (kind == Kind::Node || kind == Kind::Clip || kind == Kind::Scene || kind >= Kind::Variant) {
       pending.push_back(numberOf(entry));
     }
   }

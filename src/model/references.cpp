@@ -63,6 +63,33 @@ struct Walker {
     }
   }
   void walk(Scene& scene) { ids(scene.roots); }
+  void walk(Morph& morph) {
+    for (Morph::Target& target : morph.targets) id(target.mesh);
+    for (Morph::BoneOffset& bone : morph.bones) id(bone.node);
+    for (Morph::MaterialOffset& offset : morph.materials) id(offset.material);
+    for (MaterialFrame& frame : morph.frames) id(frame.material);
+    for (Morph::Member& member : morph.members) id(member.morph);
+    for (Morph::Impulse& impulse : morph.impulses) id(impulse.body);
+  }
+  void walk(Constraint& constraint) {
+    id(constraint.node);
+    id(constraint.source);
+  }
+  void walk(IkChain& chain) {
+    id(chain.controller);
+    id(chain.effector);
+    for (IkLink& link : chain.links) id(link.node);
+  }
+  void walk(Closure& closure) {
+    id(closure.first);
+    id(closure.second);
+  }
+  void walk(Anchor& anchor) { id(anchor.node); }
+  void walk(RigidBody& body) { id(body.node); }
+  void walk(PhysicsJoint& joint) {
+    id(joint.first);
+    id(joint.second);
+  }
   void walk(Element&) {}
 
   void walk(Model& model) {
@@ -101,7 +128,8 @@ void walkIndices(Model& model, Visit visit) {
 
 std::string_view nameOf(Kind kind) {
   static constexpr std::array<std::string_view, kKindCount> kNames{
-      "node", "mesh", "material", "texture", "image", "skin", "camera", "light", "clip", "scene", "variant"};
+      "node",  "mesh",    "material", "texture",    "image",    "skin",    "camera", "light",      "clip",
+      "scene", "variant", "morph",    "constraint", "IK chain", "closure", "anchor", "rigid body", "physics joint"};
   return kNames[static_cast<size_t>(kind)];
 }
 

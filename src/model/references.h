@@ -19,6 +19,13 @@ constexpr Kind kindOf() {
   if constexpr (std::is_same_v<T, Light>) return Kind::Light;
   if constexpr (std::is_same_v<T, Clip>) return Kind::Clip;
   if constexpr (std::is_same_v<T, Scene>) return Kind::Scene;
+  if constexpr (std::is_same_v<T, Morph>) return Kind::Morph;
+  if constexpr (std::is_same_v<T, Constraint>) return Kind::Constraint;
+  if constexpr (std::is_same_v<T, IkChain>) return Kind::IkChain;
+  if constexpr (std::is_same_v<T, Closure>) return Kind::Closure;
+  if constexpr (std::is_same_v<T, Anchor>) return Kind::Anchor;
+  if constexpr (std::is_same_v<T, RigidBody>) return Kind::RigidBody;
+  if constexpr (std::is_same_v<T, PhysicsJoint>) return Kind::PhysicsJoint;
   return Kind::Variant;
 }
 
@@ -39,6 +46,13 @@ void forEachTable(Visit&& visit) {
   visit(Kind::Clip, &Model::clips);
   visit(Kind::Scene, &Model::scenes);
   visit(Kind::Variant, &Model::variants);
+  visit(Kind::Morph, &Model::morphs);
+  visit(Kind::Constraint, &Model::constraints);
+  visit(Kind::IkChain, &Model::ikChains);
+  visit(Kind::Closure, &Model::closures);
+  visit(Kind::Anchor, &Model::anchors);
+  visit(Kind::RigidBody, &Model::rigidBodies);
+  visit(Kind::PhysicsJoint, &Model::physicsJoints);
 }
 
 size_t tableSize(const Model& model, Kind kind);

@@ -40,6 +40,16 @@ void dropDanglingItems(Model& model) {
                     [](const VariantMaterial& choice) { return !choice.material || choice.variants.empty(); });
     }
   }
+  for (Morph& morph : model.morphs) {
+    std::erase_if(morph.targets, [](const Morph::Target& target) { return !target.mesh; });
+    std::erase_if(morph.bones, [](const Morph::BoneOffset& bone) { return !bone.node; });
+    std::erase_if(morph.materials, [](const Morph::MaterialOffset& offset) { return !offset.material; });
+    std::erase_if(morph.frames, [](const MaterialFrame& frame) { return !frame.material; });
+    std::erase_if(morph.impulses, [](const Morph::Impulse& impulse) { return !impulse.body; });
+    // A flip picks its member by position, so it keeps the gaps.
+    if (morph.type != Morph::Type::Flip)
+      std::erase_if(morph.members, [](const Morph::Member& it) { return !it.morph; });
+  }
   for (Node& node : model.nodes) {
     if (node.mesh) continue;
     node.skin = {};
@@ -63,6 +73,23 @@ Remap::Remap(const Model& model) {
   });
 }
 
+void Remap::removeOrphanedDynamics(const Model& model) {
+  const auto gone = [&](auto... ids) { return ((ids && !(*this)(ids)) || ...); };
+  const auto removeIf = [&]<class T>(const Table<T>& table, auto orphaned) {
+    for (size_t i = 0; i < table.size(); ++i) {
+      if (orphaned(table[i])) remove(Id<T>(i));
+    }
+  };
+  removeIf(model.constraints, [&](const Constraint& it) { return gone(it.node, it.source); });
+  removeIf(model.ikChains, [&](const IkChain& it) {
+    return gone(it.controller, it.effector) || std::ranges::any_of(it.links, gone, &IkLink::node);
+  });
+  removeIf(model.closures, [&](const Closure& it) { return gone(it.first, it.second); });
+  removeIf(model.anchors, [&](const Anchor& it) { return gone(it.node); });
+  removeIf(model.rigidBodies, [&](const RigidBody& it) { return gone(it.node); });
+  removeIf(model.physicsJoints, [&](const PhysicsJoint& it) { return gone(it.first, it.second); });
+}
+
 // A node hangs in one place only, so a twin leaves its parent's list instead of being redirected there.
 void Remap::rehangNodes(Model& model) const {
   const std::vector<uint32_t>& targets = targets_[static_cast<size_t>(Kind::Node)];
@@ -80,6 +107,7 @@ void Remap::renumber(Model& model) const {
 }
 
 void Remap::apply(Model& model, Report& report) {
+  removeOrphanedDynamics(model);
   rehangNodes(model);
   bool changed = false;
   forEachTable([&](Kind kind, auto member) {

@@ -22,6 +22,7 @@ class Remap {
 
   /// References to the entry become none or leave their lists, and tracks that drive it go.
   /// A removed node's children become parentless. A skin that stays must keep its joints.
+  /// Constraints, IK chains, anchors, rigid bodies and their joints go with what they are attached to.
   template <class T>
   void remove(Id<T> id) {
     remove(Entry{kindOf<T>(), id.index});
@@ -48,6 +49,7 @@ class Remap {
   }
 
  private:
+  void removeOrphanedDynamics(const Model& model);
   void rehangNodes(Model& model) const;
   void renumber(Model& model) const;
 

@@ -126,11 +126,34 @@ void checkClip(const Model& model, size_t index) {
   }
 }
 
+void checkDynamics(const Model& model) {
+  const auto require = [&]<class T>(const Table<T>& table, auto whole) {
+    for (size_t i = 0; i < table.size(); ++i) {
+      if (!whole(table[i])) reject("model.dynamics", model, kindOf<T>(), i, "does not say what it acts on");
+    }
+  };
+  const auto allSet = [](const auto& items, auto member) {
+    return std::ranges::all_of(items, [&](const auto& item) { return static_cast<bool>(item.*member); });
+  };
+  require(model.constraints,
+          [](const Constraint& it) { return it.node && (it.source || it.type >= Constraint::Type::FixedAxis); });
+  require(model.ikChains,
+          [&](const IkChain& it) { return it.controller && it.effector && allSet(it.links, &IkLink::node); });
+  require(model.closures, [](const Closure& it) { return it.first && it.second && it.first != it.second; });
+  require(model.anchors, [](const Anchor& it) { return static_cast<bool>(it.node); });
+  require(model.morphs, [&](const Morph& it) {
+    return allSet(it.targets, &Morph::Target::mesh) && allSet(it.bones, &Morph::BoneOffset::node) &&
+           allSet(it.materials, &Morph::MaterialOffset::material) && allSet(it.frames, &MaterialFrame::material) &&
+           allSet(it.impulses, &Morph::Impulse::body);
+  });
+}
+
 }  // namespace
 
 void validate(const Model& model) {
   checkReferences(model);
   checkHierarchy(model);
+  checkDynamics(model);
   std::vector<size_t> jointsNeeded;
   for (size_t i = 0; i < model.meshes.size(); ++i) jointsNeeded.push_back(checkMesh(model, i));
   for (size_t i = 0; i < model.skins.size(); ++i) {

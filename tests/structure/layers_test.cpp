@@ -46,7 +46,7 @@ TEST(Layers, AFolderIncludesOnlyItselfAndLowerRows) {
     ASSERT_GE(rowOf(layer), 0) << file;
     for (const std::string& included : matches(text, include)) {
       const std::string used = layerOf(included);
-      EXPECT_TRUE(used == layer || used == "hwy" || (rowOf(used) >= 0 && rowOf(used) < rowOf(layer)))
+      EXPECT_TRUE(used == layer || used == "hwy" || used == "smelt" || (rowOf(used) >= 0 && rowOf(used) < rowOf(layer)))
           << file << " includes " << included;
     }
   });

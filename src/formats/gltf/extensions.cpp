@@ -33,6 +33,10 @@ constexpr LinkRule kLinkRules[] = {
     {"VRMC_vrm_animation", "/**/node", Kind::Node},
     {"VRMC_springBone", "/**/{node,center}", Kind::Node},
     {"VRMC_node_constraint", "/constraint/*/source", Kind::Node},
+    {"SMELT_pmx", "/**/node", Kind::Node},
+    {"SMELT_pmx", "/**/morph", Kind::Morph},
+    {"SMELT_pmx", "/**/body", Kind::RigidBody},
+    {"SMELT_pmx", "/**/material", Kind::Material},
 };
 
 // These hold no index into the Model's tables, other than textures.

@@ -7,6 +7,8 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "formats/gltf/constants.h"
+#include "formats/gltf/dynamics.h"
+#include "formats/gltf/msfs_built.h"
 #include "formats/gltf/read_accessor.h"
 #include "formats/gltf/read_parts.h"
 #include "model/hierarchy.h"
@@ -157,8 +159,8 @@ Model readGltf(ByteView bytes, const Path& path, Files& files, Report& report) {
   gltf::Source source(bytes, path, files, report);
   const Object& root = source.root();
   Model model;
-  root.readElement(model, {"KHR_lights_punctual", "KHR_materials_variants"});
-  root.object("asset").readElement(model.asset);
+  root.readElement(model, {"KHR_lights_punctual", "KHR_materials_variants", gltf::kDynamicsExtension});
+  root.object("asset").readElement(model.asset, {gltf::kMsfsBuiltExtension});
   model.copyright = root.object("asset").text("copyright");
 
   gltf::readMaterials(source, model);
@@ -178,6 +180,7 @@ Model readGltf(ByteView bytes, const Path& path, Files& files, Report& report) {
     model.scenes.back().roots = object.ids<Node>("nodes");
   }
   if (!model.scenes.empty()) model.defaultScene = root.id<Scene>("scene");
+  gltf::readDynamics(root, model);
 
   gltf::markExtensions(model, root.texts("extensionsRequired"), report);
   gltf::dropIdleMorphData(model, report);

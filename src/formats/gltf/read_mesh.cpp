@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "formats/gltf/face_modes.h"
+#include "formats/gltf/msfs_built.h"
 #include "formats/gltf/read_draco.h"
 #include "formats/gltf/read_parts.h"
 
@@ -117,6 +118,7 @@ Primitive readPrimitive(Source& source, const Object& object, bool sharesVertice
   size_t mode = object.whole("mode", kTriangles);
   if (mode > kTriangleFan) object.reject("mode", "is not one of glTF's");
 
+  const bool built = isMsfsBuilt(source);
   DracoMesh draco;
   std::vector<uint32_t> picks;
   const Object compression = object.extension("KHR_draco_mesh_compression");
@@ -127,6 +129,7 @@ Primitive readPrimitive(Source& source, const Object& object, bool sharesVertice
     mode = kTriangles;
   } else if (indexed) {
     primitive.indices = readIndices(source, object, "indices");
+    if (built && mode == kTriangles) decodeBuiltIndices(object, primitive);
     if (primitive.indices.empty()) return primitive;
     // Primitives that index one pool of vertices each take only their part of it.
     if (sharesVertices) picks = pickUsedVertices(primitive.indices);
@@ -139,6 +142,7 @@ Primitive readPrimitive(Source& source, const Object& object, bool sharesVertice
     const auto decoded = draco.attributes.find(name);
     Floats floats =
         decoded == draco.attributes.end() ? readFloats(source, attributes, name, picks) : std::move(decoded->second);
+    if (built) decodeBuiltAttribute(source, attributes, name, floats);
     quantisedWeights |= floats.quantised && name.starts_with("WEIGHTS_");
     setAttribute(primitive, attributes, name, std::move(floats));
   }

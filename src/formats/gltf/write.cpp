@@ -8,6 +8,7 @@
 #include "core/json.h"
 #include "core/os.h"
 #include "formats/gltf/document.h"
+#include "formats/gltf/dynamics.h"
 #include "formats/gltf/glb.h"
 
 namespace smelt {
@@ -28,6 +29,7 @@ Json describeModel(Document& document) {
   gltf::writeMaterials(document, root);
   gltf::writeMeshes(document, root);
   gltf::writeClips(document, root);
+  gltf::writeDynamics(document, root);
   return root;
 }
 
