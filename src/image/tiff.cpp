@@ -103,6 +103,14 @@ Decoded decodeTiff(ByteView bytes, Report& report) {
   auto* raster = reinterpret_cast<uint32_t*>(decoded.image.pixels.data());
   if (!TIFFReadRGBAImageOriented(file.get(), width, height, raster, ORIENTATION_TOPLEFT, 1)) throw file.failure();
   if (premultiplied) divideByAlpha(decoded.image);
+  uint16_t samples = 0;
+  uint16_t depth = 0;
+  TIFFGetFieldDefaulted(file.get(), TIFFTAG_SAMPLESPERPIXEL, &samples);
+  TIFFGetFieldDefaulted(file.get(), TIFFTAG_BITSPERSAMPLE, &depth);
+  // libtiff keeps one extra channel, and only beside RGB or 8-bit grey.
+  if (samples > 4 || (samples - extraCount == 1 && extraCount > (depth == 8 ? 1 : 0))) {
+    report.warn("image.channels-dropped", "some of its alpha channels cannot be read", "Export a PNG to keep one.");
+  }
 
   uint32_t profileSize = 0;
   uint8_t* profile = nullptr;

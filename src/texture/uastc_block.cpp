@@ -209,20 +209,32 @@ void readEndpoints(Block& block, FieldReader& read) {
   }
 }
 
+/// Closes up eight bytes of `bits` bits each.
+uint64_t squeezed(uint64_t bytes, int bits) {
+  bytes = (bytes & 0x00FF00FF00FF00FF) | (bytes & 0xFF00FF00FF00FF00) >> (8 - bits);
+  bytes = (bytes & 0x0000FFFF0000FFFF) | (bytes & 0xFFFF0000FFFF0000) >> (16 - 2 * bits);
+  return (bytes & 0xFFFFFFFF) | (bytes & 0xFFFFFFFF00000000) >> (32 - 4 * bits);
+}
+
 void writeWeights(const Block& block, FieldWriter& write) {
   const Mode& mode = kModes[block.mode];
-  const uint32_t anchors = anchorsOf(partitionOf(block));
-  for (int first = 0; first < kBlockTexels; first += kBlockTexels / 2) {
-    uint64_t bits = 0;
-    int count = 0;
-    for (int i = first; i < first + kBlockTexels / 2; ++i) {
-      const int width = mode.weightBits - static_cast<int>(anchors >> i & 1);
-      const uint64_t second = mode.planes == 2 ? block.weights[1][i] : 0;
-      bits |= (block.weights[0][i] | second << width) << count;
-      count += width * mode.planes;
-    }
-    write(bits, count);
+  const int texelBits = mode.weightBits * mode.planes;
+  auto halves = std::bit_cast<std::array<uint64_t, 2>>(block.weights[0]);
+  const auto second = std::bit_cast<std::array<uint64_t, 2>>(block.weights[1]);
+  for (size_t i = 0; i < halves.size(); ++i) {
+    halves[i] = squeezed(halves[i] | (mode.planes == 2 ? second[i] << mode.weightBits : 0), texelBits);
   }
+  Bits128 bits = halves[0] | static_cast<Bits128>(halves[1]) << (8 * texelBits);
+  // An anchor's top bits are zero and are not stored. Taking the last out first leaves the others where they are.
+  for (uint32_t anchors = mode.subsets == 1 ? 1 : anchorsOf(partitionOf(block)); anchors != 0;
+       anchors ^= std::bit_floor(anchors)) {
+    for (int plane = mode.planes; plane > 0; --plane) {
+      const int position = static_cast<int>(std::bit_width(anchors) - 1) * texelBits + plane * mode.weightBits - 1;
+      const Bits128 below = (Bits128{1} << position) - 1;
+      bits = (bits & below) | (bits >> 1 & ~below);
+    }
+  }
+  write.bits |= bits << write.position;
 }
 
 /// Spreads a texel's channels over 16-bit fields, in the order red, blue, green, alpha.
@@ -262,7 +274,7 @@ void normalise(Block& block) {
   const uint32_t partition = partitionOf(block);
   const auto highest = static_cast<uint8_t>((1 << mode.weightBits) - 1);
   const uint32_t secondPlane = mode.planes == 2 ? 0xFFU << (8 * block.variant) : 0;
-  for (uint32_t anchors = anchorsOf(partition); anchors != 0; anchors &= anchors - 1) {
+  for (uint32_t anchors = mode.subsets == 1 ? 1 : anchorsOf(partition); anchors != 0; anchors &= anchors - 1) {
     const int anchor = std::countr_zero(anchors);
     const uint32_t subset = partition >> (2 * anchor) & 3;
     for (int plane = 0; plane < mode.planes; ++plane) {
@@ -326,20 +338,22 @@ TexelBlock decode(const Block& block) {
   }
   const Mode& mode = kModes[block.mode];
   const auto& values = kWeightValues[mode.weightBits];
-  const uint32_t partition = partitionOf(block);
-  std::array<std::array<uint64_t, 2>, 3> ends{};
+  const auto shade = [&](int subset, int index) {
+    return interpolate(widen(block.endpoints[subset][0]), widen(block.endpoints[subset][1]), values[index]);
+  };
+  if (mode.weightBits > 3) {
+    for (int i = 0; i < kBlockTexels; ++i) texels[i] = shade(0, block.weights[0][i]);
+    return texels;
+  }
+  std::array<std::array<uint32_t, 8>, 3> palettes;
   for (int subset = 0; subset < mode.subsets; ++subset) {
-    ends[subset] = {widen(block.endpoints[subset][0]), widen(block.endpoints[subset][1])};
+    for (int index = 0; index < 1 << mode.weightBits; ++index) palettes[subset][index] = shade(subset, index);
   }
-  for (int i = 0; i < kBlockTexels; ++i) {
-    const auto& [low, high] = ends[partition >> (2 * i) & 3];
-    texels[i] = interpolate(low, high, values[block.weights[0][i]]);
-  }
+  const uint32_t partition = partitionOf(block);
+  for (int i = 0; i < kBlockTexels; ++i) texels[i] = palettes[partition >> (2 * i) & 3][block.weights[0][i]];
   if (mode.planes == 2) {
     const uint32_t secondPlane = 0xFFU << (8 * block.variant);
-    for (int i = 0; i < kBlockTexels; ++i) {
-      texels[i] ^= (texels[i] ^ interpolate(ends[0][0], ends[0][1], values[block.weights[1][i]])) & secondPlane;
-    }
+    for (int i = 0; i < kBlockTexels; ++i) texels[i] ^= (texels[i] ^ palettes[0][block.weights[1][i]]) & secondPlane;
   }
   return texels;
 }

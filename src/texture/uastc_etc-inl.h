@@ -6,7 +6,9 @@
 #define SMELT_TEXTURE_UASTC_ETC_INL_H
 #endif
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 #include "texture/etc_tables.h"
 #include "texture/lanes-inl.h"
@@ -62,7 +64,7 @@ struct EtcChoice {
   std::array<Floats, 2> tables;
 };
 
-/// Ranks all 128 layouts by how near their base colours come to each half's mean, then decodes the best few.
+/// Ranks the 128 layouts by how near their base colours come to each half's mean, then decodes the best few.
 template <size_t Finalists>
 class EtcSearch {
  public:
@@ -73,7 +75,11 @@ class EtcSearch {
 
   [[nodiscard]] EtcChoice run(int tablesToTry) const {
     Ranking<Finalists> ranking;
-    for (int layout = 0; layout < 4 * kBiasCount; layout += kBiasCount) offerBiases(layout, ranking);
+    for (const int flip : {0, kFlipBit}) {
+      offerBiases<kStepPairs.size()>(flip | kDifferentialBit, ranking);
+      // A step of the individual mode is 17 levels, so a quick search only moves both halves alike.
+      offerBiases<(Finalists > 4 ? kStepPairs.size() : 3)>(flip, ranking);
+    }
     EtcChoice best = judge(ranking.label(0), tablesToTry);
     for (size_t rank = 1; rank < Finalists; ++rank) {
       const EtcChoice other = judge(ranking.label(rank), tablesToTry);
@@ -161,14 +167,16 @@ class EtcSearch {
     return hn::Floor(mean * hn::IfThenElse(differential, splat(31.0F / 255), splat(15.0F / 255)) + splat(0.5001F));
   }
 
+  /// Those that use only the first `Pairs` of kStepPairs.
+  template <size_t Pairs>
   void offerBiases(int layout, Ranking<Finalists>& ranking) const {
     const auto& halves = halves_[layout / kFlipBit];
     const Flags differential = splat(layout & kDifferentialBit) > zero();
-    std::array<std::array<std::array<Floats, 3>, kStepPairs.size()>, 3> misses;  // of each half, and their squares
+    std::array<std::array<std::array<Floats, 3>, Pairs>, 3> misses;  // of each half, and their squares
     for (int c = 0; c < 3; ++c) {
       const std::array<Floats, 2> levels{levelOf(halves[0].mean[c], differential),
                                          levelOf(halves[1].mean[c], differential)};
-      for (size_t pair = 0; pair < kStepPairs.size(); ++pair) {
+      for (size_t pair = 0; pair < Pairs; ++pair) {
         const auto base = bases(levels, {splat(kStepPairs[pair][0]), splat(kStepPairs[pair][1])}, differential);
         const Floats first = base[0] - halves[0].mean[c];
         const Floats second = base[1] - halves[1].mean[c];
@@ -178,7 +186,10 @@ class EtcSearch {
     const Floats residual = halves[0].residual + halves[1].residual;
 
     const Floats unlessNeutral = residual + hn::IfThenZeroElse(hasBias_, splat(1e9F));
+#pragma GCC unroll 32
     for (int bias = 0; bias < kBiasCount; ++bias) {
+      if (std::cmp_greater_equal(std::max({kBiasPairs[bias][0], kBiasPairs[bias][1], kBiasPairs[bias][2]}), Pairs))
+        continue;
       std::array<Floats, 3> sum;
       for (int i = 0; i < 3; ++i) {
         sum[i] =

@@ -146,7 +146,7 @@ void chooseHintsInLanes(std::span<const TexelBlock> decoded, std::span<const uin
                      effort, blocks);
   }
   const auto choose = effort == HintEffort::Quick    ? chooseColourHints<1>
-                      : effort == HintEffort::Normal ? chooseColourHints<3>
+                      : effort == HintEffort::Normal ? chooseColourHints<2>
                                                      : chooseColourHints<16>;
   for (size_t first = 0; first < which.size(); first += kLanes) {
     const auto batch = which.subspan(first, std::min(kLanes, which.size() - first));

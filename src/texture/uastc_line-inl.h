@@ -313,9 +313,11 @@ class LineFitter {
     std::array<Ramp, C> bc7;
   };
 
+  /// `Shared` says that BC7 has the very same weights, which are then evenly spaced too.
+  template <bool Shared>
   [[nodiscard]] HWY_INLINE Floats errorAt(const Decoder& decoder, int texel, Floats index) const {
-    const Floats weight = weightOf(index);
-    const Floats bc7Weight = bc7WeightOf(index);
+    const Floats weight = Shared ? hn::Round(index * splat(64 / highestIndex_)) : weightOf(index);
+    const Floats bc7Weight = Shared ? weight : bc7WeightOf(index);
     Floats astcError = zero();
     Floats bc7Error = zero();
     for (int c = 0; c < C; ++c) {
@@ -327,7 +329,6 @@ class LineFitter {
 
   /// Chooses the weights for `line.ends` and measures the exact error.
   HWY_NOINLINE void evaluate(Line<C>& line) const {
-    Floats error = zero();
     const Colour bc7Low = asBc7(line.ends.low);
     const Colour bc7High = asBc7(line.ends.high);
     Decoder decoder;
@@ -336,20 +337,30 @@ class LineFitter {
       decoder.bc7[c] = Ramp::bc7(bc7Low[c], bc7High[c]);
     }
     const Projection projection = projectionOnto(line.ends);
-    if (effort_.twoWeights) {
-      for (int i = 0; i < kBlockTexels; ++i) {
-        const Floats lower = hn::Floor(clampTo(project(projection, i), splat(highestIndex_ - 1)));
-        const Floats lowerError = errorAt(decoder, i, lower);
-        const Floats upperError = errorAt(decoder, i, lower + splat(1));
-        line.indices[i] = lower + hn::IfThenElseZero(upperError < lowerError, splat(1));
-        error += masked(hn::Min(lowerError, upperError), i);
-      }
-    } else {
-      for (int i = 0; i < kBlockTexels; ++i)
-        line.indices[i] = hn::Round(clampTo(project(projection, i), splat(highestIndex_)));
-      for (int i = 0; i < kBlockTexels; ++i) error += masked(errorAt(decoder, i, line.indices[i]), i);
+    const bool shared = format_.weightBits == format_.bc7WeightBits && format_.weightBits <= 3;
+    line.error = shared ? chooseWeights<true>(decoder, projection, line.indices)
+                        : chooseWeights<false>(decoder, projection, line.indices);
+  }
+
+  template <bool Shared>
+  [[nodiscard]] HWY_INLINE Floats chooseWeights(const Decoder& decoder, const Projection& projection,
+                                                Plane& HWY_RESTRICT indices) const {
+    // Two short loops keep more texels in flight than one long one.
+    const Floats highest = splat(highestIndex_ - (effort_.twoWeights ? 1 : 0));
+    const Floats rounding = splat(effort_.twoWeights ? 0 : 0.5F);
+    for (int i = 0; i < kBlockTexels; ++i) indices[i] = hn::Floor(clampTo(project(projection, i) + rounding, highest));
+    Floats error = zero();
+    if (!effort_.twoWeights) {
+      for (int i = 0; i < kBlockTexels; ++i) error += masked(errorAt<Shared>(decoder, i, indices[i]), i);
+      return error;
     }
-    line.error = error;
+    for (int i = 0; i < kBlockTexels; ++i) {
+      const Floats lowerError = errorAt<Shared>(decoder, i, indices[i]);
+      const Floats upperError = errorAt<Shared>(decoder, i, indices[i] + splat(1));
+      indices[i] += hn::IfThenElseZero(upperError < lowerError, splat(1));
+      error += masked(hn::Min(lowerError, upperError), i);
+    }
+    return error;
   }
 
   HWY_INLINE void keepIfBetter(const Line<C>& line) {

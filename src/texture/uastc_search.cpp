@@ -80,12 +80,13 @@ struct Effort {
   FitEffort trial;
   FitEffort polish;
   int polishedModes;
+  float polishBelow = 1e30F;  // polishing gains least on opaque blocks that are far off anyway
 };
 
 constexpr std::array<Effort, 5> kEfforts{{
     {1.0F, 1e30F, {}, {}, 0},
-    {1.0F, 150, {}, {}, 0},
-    {0.9F, 80, {}, {.restarts = 2, .nudges = 1, .twoWeights = true}, 1},
+    {1.0F, 250, {}, {}, 0},
+    {0.9F, 120, {}, {.restarts = 2, .nudges = 1, .twoWeights = true}, 1, 250},
     {0.7F, 40, {.iterations = 2}, {.iterations = 2, .restarts = 5, .nudges = 1, .twoWeights = true}, 2},
     {0.6F,
      12,
@@ -195,7 +196,8 @@ class ModeSearch {
     std::array<std::vector<Trial>, kModeCount> byMode;
     for (const uint32_t i : which_) {
       const Choice& choice = choices_[i];
-      if (choice.error == 0) continue;
+      const bool isOpaque = kModes[choice.block.mode].channels == Channels::Rgb;
+      if (choice.error == 0 || (isOpaque && choice.error > effort_.polishBelow)) continue;
       byMode[choice.block.mode].push_back({i, choice.block.variant});
       const bool isClose = choice.runnerUpCost - choice.cost < choice.error / 4 + 4;
       if (effort_.polishedModes > 1 && isClose) byMode[choice.runnerUpMode].push_back({i, choice.runnerUpVariant});

@@ -117,6 +117,30 @@ TEST(Codec, TurnsAPhotoUpright) {
   EXPECT_GT(rgbaAt(upright, 8, 28)[2], 240);
 }
 
+/// A 2x1 document whose merged picture is `picture`.
+Bytes psdWith(uint8_t mode, uint8_t channels, uint8_t depth, int8_t layerCount, const Bytes& picture) {
+  Bytes file{'8', 'B', 'P', 'S', 0, 1, 0, 0, 0, 0, 0, 0, 0, channels, 0, 0, 0, 1, 0, 0, 0, 2, 0, depth, 0, mode};
+  file.resize(file.size() + 8);
+  append(file, Bytes{0, 0, 0, 6, 0, 0, 0, 2, static_cast<uint8_t>(layerCount >> 7), static_cast<uint8_t>(layerCount)});
+  append(file, picture);
+  return file;
+}
+
+TEST(Codec, UnblendsAPsdOnlyWhereItsAlphaIsTransparency) {
+  // PackBits rows for red, green, blue and alpha: a run of two, or two literal bytes.
+  const Bytes picture{0, 1, 0, 2, 0, 2, 0, 2, 0, 3, 0xFF, 255, 0xFF, 204, 0xFF, 230, 1, 51, 255};
+  EXPECT_EQ(decodeImage(psdWith(3, 4, 8, -1, picture)).pixels, (Bytes{255, 0, 130, 51, 255, 204, 230, 255}));
+  EXPECT_EQ(decodeImage(psdWith(3, 4, 8, 1, picture)).pixels, (Bytes{255, 204, 230, 51, 255, 204, 230, 255}));
+}
+
+TEST(Codec, ReadsGreyAndCmykPsds) {
+  EXPECT_EQ(decodeImage(psdWith(1, 1, 16, 1, {0, 0, 0x40, 0x40, 0xFF, 0xFF})).pixels,
+            (Bytes{64, 64, 64, 255, 255, 255, 255, 255}));
+  EXPECT_EQ(decodeImage(psdWith(4, 4, 8, 1, {0, 0, 0, 255, 255, 255, 255, 255, 255, 51})).pixels,
+            (Bytes{0, 255, 255, 255, 51, 51, 51, 255}));
+  EXPECT_EQ(errorOf([] { decodeImage(psdWith(9, 3, 8, 1, Bytes(8))); }).code, "image.unsupported");
+}
+
 TEST(Codec, TakesATgaWithEmptyPaddingAsOpaque) {
   Bytes file = tgaOf(solid(2, 2, {1, 2, 3, 0}), false);
   file[17] = 0;

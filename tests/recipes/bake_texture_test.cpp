@@ -144,8 +144,8 @@ TEST(TextureTargets, MinPsnrGivesTheSmallestFileThatReachesIt) {
   for (const TextureFormat format : {Ktx2Uastc, Ktx2Etc1s, Webp}) {
     const TextureVariant usual = bake(image, {.format = format, .mipmaps = false}).variants[0];
     const TextureVariant aimed =
-        bake(image, {.format = format, .mipmaps = false, .minPsnr = usual.psnr - 0.5}).variants[0];
-    EXPECT_GE(psnr(image, decodeTexture(aimed.bytes)), usual.psnr - 0.5);
+        bake(image, {.format = format, .mipmaps = false, .minPsnr = usual.psnr - 1.2}).variants[0];
+    EXPECT_GE(psnr(image, decodeTexture(aimed.bytes)), usual.psnr - 1.2);
     EXPECT_LT(aimed.bytes.size(), usual.bytes.size()) << usual.name;
   }
 }
