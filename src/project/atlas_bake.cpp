@@ -43,7 +43,8 @@ PixelRect rectIn(const AtlasMember& member, int width, int height) {
   return {x, y, across, down};
 }
 
-size_t memoryFor(std::span<const AtlasMember> members) {
+size_t memoryFor(std::span<const AtlasMember> members, const LayoutOptions& layout) {
+  const size_t margin = 2 * layout.extrude + layout.padding;
   size_t spritePixels = 0;
   size_t largestImage = 0;
   for (const std::vector<size_t>& group : byImage(members)) {
@@ -52,14 +53,14 @@ size_t memoryFor(std::span<const AtlasMember> members) {
     largestImage = std::max(largestImage, static_cast<size_t>(info.width) * info.height);
     for (const size_t i : group) {
       const PixelRect rect = rectIn(members[i], info.width, info.height);
-      spritePixels += static_cast<size_t>(rect.width) * rect.height;
+      spritePixels += (rect.width + margin) * (rect.height + margin);
     }
   }
   if (spritePixels > limits::kImagePixels) {
-    throw Error(
-        "atlas.too-large",
-        fmt::format("its sprites have {} pixels in all, and the limit is {}", spritePixels, limits::kImagePixels),
-        "Split it into several atlases.");
+    throw Error("atlas.too-large",
+                fmt::format("its sprites take {} pixels with their gutters, and the limit is {}", spritePixels,
+                            limits::kImagePixels),
+                "Split it into several atlases.");
   }
   // The sprites, their pages, and an encoder's copies of those.
   return Image::kPixelBytes * (4 * spritePixels + 2 * largestImage * threadCount());
@@ -125,7 +126,7 @@ Digest keyOf(std::span<const AtlasMember> members, AtlasSettings settings, Textu
 Action atlasAction(std::span<const AtlasMember> members, const AtlasSettings& settings, const TextureSettings& pages) {
   return {keyOf(members, settings, pages),
           {},
-          [members] { return memoryFor(members); },
+          [members, &settings] { return memoryFor(members, settings.layout); },
           [members, &settings, &pages](Bake& job) { bake(members, settings, pages, job); }};
 }
 

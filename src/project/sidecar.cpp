@@ -56,7 +56,7 @@ std::shared_ptr<const Json> readSidecar(ByteView bytes, Report& report) {
   }
   checkSharedSettings(json, report,
                       {"$schema", "version", "id", "postprocessor", "source", "generated", "rig", "modelCache",
-                       "textureCache", "atlasCache", "spriteMode", "spriteSheet", "sprites", "border"});
+                       "textureCache", "atlasCache", "spriteMode", "spriteSheet", "sprites", "pivot", "border"});
   return std::make_shared<const Json>(std::move(json));
 }
 

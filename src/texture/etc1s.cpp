@@ -72,8 +72,9 @@ basis::Etc1sTexture encodeEtc1s(std::span<const Image> levels, bool hasAlpha, in
   basis::Etc1sTexture& texture = draft.texture;
 
   // Codebooks and rates are learnt from a different part of the texture in each pass.
-  const size_t period = std::clamp<size_t>(draft.detailedBlocks / kTrainingBlocks, 2, 8);
-  const bool isSmall = texture.slices[0].down < 64 || texture.slices[0].blocks.size() < kTrainingBlocks;
+  const size_t bands = texture.slices[0].down / kBandRows;
+  const bool isSmall = bands < 4 || texture.slices[0].blocks.size() < kTrainingBlocks;
+  const size_t period = std::min(std::clamp<size_t>(draft.detailedBlocks / kTrainingBlocks, 2, 8), bands);
   Rates rates(texture.endpoints.size(), texture.selectors.size());
   for (size_t pass = 0; pass < kTrainingPasses; ++pass) {
     const BandSubset part = isSmall ? BandSubset() : BandSubset{period, pass * period / kTrainingPasses};

@@ -9,6 +9,8 @@ namespace smelt::etc1s {
 namespace {
 
 constexpr size_t kBrightnessAxis = 2;
+constexpr int kSplitRounds = 3;
+constexpr float kEndpointBits = 16;
 
 float dot(const Point& a, const Point& b) { return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]); }
 
@@ -59,7 +61,7 @@ float planSplit(Node& node, std::span<WeightedPoint> all, float price) {
     for (const WeightedPoint& each : points) masses[side(each)].add(minus(each.point, node.centre), each.weight);
     if (masses[0].weight == 0 || masses[1].weight == 0) return 0;
     for (int half = 0; half < 2; ++half) node.halves[half] = minus(node.centre, minus({}, masses[half].centre()));
-    if (round == 2) break;
+    if (round + 1 == kSplitRounds) break;
     normal = minus(node.halves[1], node.halves[0]);
     boundary = (dot(normal, node.halves[0]) + dot(normal, node.halves[1])) / 2;
   }
@@ -70,7 +72,7 @@ float planSplit(Node& node, std::span<WeightedPoint> all, float price) {
   const float weight = masses[0].weight + masses[1].weight;
   const float pairing = masses[0].weight * masses[1].weight / weight;
   // A new entry takes bits in the codebook, and telling the halves apart takes some in each block.
-  const float bits = 16 + 3 * pairing;
+  const float bits = kEndpointBits + 3 * pairing;
   return pairing * squaredDistance(node.halves[0], node.halves[1]) - price * bits;
 }
 

@@ -14,7 +14,6 @@ using basis::Prediction;
 
 /// The unit of work for a thread. Its size is fixed, so that the bytes do not depend on how many threads there are.
 constexpr size_t kStripBlocks = 32768;
-constexpr int kBandRows = 16;
 /// How many of an endpoint's neighbours get the costly test with free selectors.
 constexpr size_t kFirstNeighbours = 4;
 

@@ -5,6 +5,8 @@
 
 namespace smelt::etc1s {
 
+constexpr int kBandRows = 16;
+
 /// Which bands of rows a pass visits: those whose number, modulo `period`, is `phase`.
 struct BandSubset {
   size_t period = 1;

@@ -6,6 +6,9 @@
 namespace smelt::etc1s {
 namespace {
 
+/// Well below what an entry takes, because a pass sees only some of its users.
+constexpr float kSharedEntryBits = 12;
+
 /// Within 0.01 of log2, in plain arithmetic so that every CPU agrees.
 float roughLog2(float value) {
   const auto bits = std::bit_cast<int32_t>(value);
@@ -71,7 +74,8 @@ Rates::Rates(const Tally& tally) {
   const float selectorTotal = sumOf(tally.selectors) + 1;
   for (size_t i = 0; i < tally.selectors.size(); ++i) {
     // An entry's few users also share the bits that it takes in the codebook.
-    const float share = i < tally.selectorUses.size() ? 12 / static_cast<float>(tally.selectorUses[i] + 1) : 0;
+    const float share =
+        i < tally.selectorUses.size() ? kSharedEntryBits / static_cast<float>(tally.selectorUses[i] + 1) : 0;
     selectors.push_back(std::max(roughLog2(selectorTotal / (static_cast<float>(tally.selectors[i]) + 0.5F)), 1.0F) +
                         share);
   }

@@ -22,7 +22,8 @@ float matchBits(float distance) {
 /// The bits of a block that follow the last whole byte of its endpoints, and a share of its hints, which may not match.
 float bitsAfterEndpoints(int mode) {
   const int weightBits = (kBlockTexels * kModes[mode].weightBits - 1) * kModes[mode].planes;
-  return storedBits(mode) - static_cast<float>((kModes[mode].usedBits - weightBits) / 8 * 8) + 4;
+  const int matchedBits = (kModes[mode].usedBits - weightBits) / 8 * 8;
+ return storedBits(mode) - static_cast<float>(matchedBits) + 4;
 }
 
 size_t poolSize(int level) { return std::min<size_t>(256 << level, DonorPool::kMostDonors); }
@@ -63,7 +64,8 @@ Features featuresOf(const TexelBlock& texels) {
   Features features;
   for (int i = 0; i < 4; ++i) {
     features[i] = static_cast<float>((sums[i] + 2) >> 2);
-    features[4 + i] = static_cast<float>(patterns[i] / (i < 2 ? 16 : 28));
+    const int pattern = patterns[i] / (i < 2 ? 16 : 28);
+ features[4 + i] = static_cast<float>(pattern);
   }
   return features;
 }

@@ -6,7 +6,7 @@
 #include "project/build.h"
 #include "project/texture_sprites.h"
 #include "support/images.h"
-#include "support/workspace.h"
+#include "support/projects.h"
 
 namespace smelt::test {
 namespace {
@@ -63,13 +63,7 @@ class SpriteProject : public testing::Test {
                    {at["x"], at["y"], at["w"], at["h"]});
   }
 
-  static std::string textOf(const Report& report) {
-    std::string text;
-    for (const Message& message : report.messages()) text += describe(message) + "\n";
-    return text;
-  }
-
-  static int64_t built(const Report& report) { return std::get<int64_t>(findFigure(report.figures(), "built")->value); }
+  static int64_t built(const Report& report) { return countIn(report, "built"); }
 
   TempFolder source_;
   TempFolder output_;
@@ -82,7 +76,7 @@ TEST(Sprites, TheImplicitGuidIsFourFnvHashes) {
 }
 
 TEST_F(SpriteProject, SlicesAreListedAndTheirSheetIsPadded) {
-  ASSERT_EQ(textOf(build()), "");
+  ASSERT_EQ(messagesOf(build()), "");
   const Json cache = entry("/art/sheet.png")["textureCache"];
   EXPECT_EQ(cache["variants"], (Json{"uastc", "webp"}));
   EXPECT_EQ(cache["variantGpuBytes"]["uastc"], 32 * 12);
@@ -96,9 +90,11 @@ TEST_F(SpriteProject, SlicesAreListedAndTheirSheetIsPadded) {
 TEST_F(SpriteProject, OnlyATwoDImageOwnsAnImplicitSprite) {
   source_.write("a.png", encodePng(solid(6, 5, kRed)));
   source_.write("b.png", encodePng(solid(6, 5, kRed)));
-  source_.write("a.png.meta.json",
-                R"({"id": "00000000-0000-4000-8000-000000000001", "type": "ui", "border": {"l": 2}})");
-  build();
+  source_.write(
+      "a.png.meta.json",
+      R"({"id": "00000000-0000-4000-8000-000000000001", "type": "ui", "border": {"l": 2}, "pivot": {"x": 0}})");
+  EXPECT_EQ(messagesOf(build()), "");
+  EXPECT_EQ(entry("/a.png#default")["sprite"]["pivot"], (Json{{"x", 0}, {"y", 0.5}}));
   EXPECT_EQ(entry("/a.png#default")["guid"], "f7ce36cf-9356-5bc8-fc1a-ba951191f926");
   EXPECT_EQ(entry("/a.png#default")["sprite"]["border"]["l"], 2);
   EXPECT_TRUE(entry("/b.png#default").is_null());
@@ -128,7 +124,7 @@ TEST_F(SpriteProject, GlobsStartFromTheAtlasAndNamesakesKeepApart) {
   source_.write("more/Star.png", encodePng(solid(4, 4, kRed)));
   source_.write("other.png", encodePng(solid(5, 5, kRed)));
   atlas_["members"] = {"a\\*.png", "../more/**", "/art/sheet.png", kCoin};
-  ASSERT_EQ(textOf(build()), "");
+  ASSERT_EQ(messagesOf(build()), "");
   std::set<std::string> names;
   for (const Json& frame : frames()) names.insert(frame["name"]);
   EXPECT_EQ(names, (std::set<std::string>{"art/a/Star.PNG", "coin", "more/Star.png", "panel"}));
@@ -156,8 +152,8 @@ TEST_F(SpriteProject, UnknownMembersAndOversizedSpritesAreNamedOnEveryBuild) {
   for (int round = 0; round < 2; ++round) {
     const Report report = build();
     EXPECT_FALSE(report.failed());
-    EXPECT_THAT(textOf(report), AllOf(HasSubstr("bbbbbbbb-"), HasSubstr("nothing/*.png"),
-                                      HasSubstr("art/sheet.png#panel is left out")));
+    EXPECT_THAT(messagesOf(report), AllOf(HasSubstr("bbbbbbbb-"), HasSubstr("nothing/*.png"),
+                                          HasSubstr("art/sheet.png#panel is left out")));
     EXPECT_EQ(frames().size(), 1U);
   }
 }
@@ -168,20 +164,20 @@ TEST_F(SpriteProject, ASliceOutsideItsSheetIsNamedAndTheLastGoodAtlasStays) {
   sheet_["sprites"][1]["rect"]["x"] = 11;
   const Report report = build();
   EXPECT_TRUE(report.failed());
-  EXPECT_THAT(textOf(report), AllOf(HasSubstr("sheet.png.meta.json"), HasSubstr("\"panel\" (20 x 8 at 11, 0)")));
+  EXPECT_THAT(messagesOf(report), AllOf(HasSubstr("sheet.png.meta.json"), HasSubstr("\"panel\" (20 x 8 at 11, 0)")));
   EXPECT_EQ(frames(), before);
   EXPECT_EQ(pixelsOf(before[kCoin]), solid(10, 10, kRed));
 }
 
 TEST_F(SpriteProject, InvalidValuesFailWithTheirCause) {
   sheet_["sprites"][0]["rect"]["w"] = "wide";
-  EXPECT_THAT(textOf(build()), HasSubstr("sprite \"coin\": \"rect.w\""));
+  EXPECT_THAT(messagesOf(build()), HasSubstr("sprite \"coin\": \"rect.w\""));
   sheet_["sprites"][0]["rect"]["w"] = 10;
   sheet_["sprites"][1]["border"]["l"] = 19;
   EXPECT_TRUE(build().has("sprite.border"));
   sheet_["sprites"][1]["border"]["l"] = 1;
   atlas_["padding"] = -1;
-  EXPECT_THAT(textOf(build()), AllOf(HasSubstr("ui.atlas.json"), HasSubstr("padding")));
+  EXPECT_THAT(messagesOf(build()), AllOf(HasSubstr("ui.atlas.json"), HasSubstr("padding")));
   atlas_ = {{"version", 2}};
   EXPECT_TRUE(build().has("settings.newer-version"));
 }
