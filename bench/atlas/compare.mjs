@@ -9,8 +9,8 @@ import { program } from '../../tests/web/workspace.mjs';
 
 const PADDING = 2;
 // The count, the page size, and whether sprites may turn.
-const CASES = [[5000, 1024, false], [500, 2048, true], [100, 2048, false]];
-if (process.argv.includes('--large')) CASES.push([5000, 4096, false]);
+const CASES = [[5000, 1024, false], [5000, 4096, false], [5000, 4096, true], [100, 2048, false]];
+const withLarge = process.argv.includes('--large');
 
 let state = 1;
 function between(least, most) {
@@ -42,6 +42,7 @@ console.log('| sprites | page | rotation | smelt: pages, fill, seconds | maxrect
 for (const [kind, makeSize] of Object.entries(KINDS)) {
   for (const [count, pageSize, rotate] of CASES) {
     const sizes = Array.from({ length: count }, makeSize);
+    if (pageSize === 4096 && !withLarge) continue;
     const used = sizes.reduce((area, [width, height]) => area + width * height, 0);
     const cells = [packWithSmelt, packWithPeer].map((pack) => {
       const [pages, area, seconds] = pack(sizes, pageSize, rotate);

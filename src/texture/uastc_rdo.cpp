@@ -23,7 +23,7 @@ float matchBits(float distance) {
 float bitsAfterEndpoints(int mode) {
   const int weightBits = (kBlockTexels * kModes[mode].weightBits - 1) * kModes[mode].planes;
   const int matchedBits = (kModes[mode].usedBits - weightBits) / 8 * 8;
- return storedBits(mode) - static_cast<float>(matchedBits) + 4;
+  return storedBits(mode) - static_cast<float>(matchedBits) + 4;
 }
 
 size_t poolSize(int level) { return std::min<size_t>(256 << level, DonorPool::kMostDonors); }
@@ -65,7 +65,7 @@ Features featuresOf(const TexelBlock& texels) {
   for (int i = 0; i < 4; ++i) {
     features[i] = static_cast<float>((sums[i] + 2) >> 2);
     const int pattern = patterns[i] / (i < 2 ? 16 : 28);
- features[4 + i] = static_cast<float>(pattern);
+    features[4 + i] = static_cast<float>(pattern);
   }
   return features;
 }
