@@ -5,16 +5,19 @@ namespace smelt::cli {
 // Each is defined in the file of its name.
 std::unique_ptr<Command> makeInit();
 std::unique_ptr<Command> makeBuild();
+std::unique_ptr<Command> makeImport();
 std::unique_ptr<Command> makeCache();
 std::unique_ptr<Command> makeConvert();
 std::unique_ptr<Command> makeProbe();
+std::unique_ptr<Command> makeDoctor();
 std::unique_ptr<Command> makeTexture();
 std::unique_ptr<Command> makeLod();
 
 std::vector<CommandEntry> commands() {
   return {
-      {"init", makeInit},   {"build", makeBuild},     {"cache", makeCache}, {"convert", makeConvert},
-      {"probe", makeProbe}, {"texture", makeTexture}, {"lod", makeLod},
+      {"init", makeInit},     {"build", makeBuild},     {"import", makeImport},
+      {"cache", makeCache},   {"convert", makeConvert}, {"probe", makeProbe},
+      {"doctor", makeDoctor}, {"texture", makeTexture}, {"lod", makeLod},
   };
 }
 

@@ -1,1 +1,1 @@
-smelt_layer(LIBRARIES meshoptimizer)
+smelt_layer(PACKAGES eigen3 LIBRARIES meshoptimizer)

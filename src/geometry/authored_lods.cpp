@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
 
 #include <fmt/core.h>
 #include <glm/matrix.hpp>
@@ -83,12 +84,25 @@ std::vector<Primitive> levelFor(const Model& model, const std::vector<glm::mat4>
   return alignWith(model.meshes[base.mesh], std::move(primitives));
 }
 
-// By parent and base name, the nodes of each level.
-using Families = std::map<std::pair<NodeId, std::string>, std::map<size_t, NodeId>>;
+struct LodName {
+  std::string base;
+  size_t level = 0;
+};
 
-Families findFamilies(const Model& model) {
+std::optional<LodName> parseLodName(std::string_view name) {
+  const size_t at = toLower(name).rfind("_lod");
+  size_t level = 0;
+  if (at == name.npos) return std::nullopt;
+  const auto [end, error] = std::from_chars(name.data() + at + 4, name.data() + name.size(), level);
+  if (error != std::errc() || end != name.data() + name.size()) return std::nullopt;
+  return LodName{std::string(name.substr(0, at)), level};
+}
+
+}  // namespace
+
+std::vector<std::map<size_t, NodeId>> lodFamilies(const Model& model) {
   const std::vector<NodeId> parents = parentsOf(model);
-  Families families;
+  std::map<std::pair<NodeId, std::string>, std::map<size_t, NodeId>> families;  // by parent and base name
   for (const bool suffixed : {false, true}) {
     for (size_t i = 0; i < model.nodes.size(); ++i) {
       const std::optional<LodName> parsed = parseLodName(model.nodes[i].name);
@@ -101,26 +115,18 @@ Families findFamilies(const Model& model) {
       families[{parent, name.base}][name.level] = NodeId(i);
     }
   }
-  std::erase_if(families, [](const auto& family) { return family.second.size() < 2 || !family.second.contains(0); });
-  return families;
-}
-
-}  // namespace
-
-std::optional<LodName> parseLodName(std::string_view name) {
-  const size_t at = toLower(name).rfind("_lod");
-  size_t level = 0;
-  if (at == name.npos) return std::nullopt;
-  const auto [end, error] = std::from_chars(name.data() + at + 4, name.data() + name.size(), level);
-  if (error != std::errc() || end != name.data() + name.size()) return std::nullopt;
-  return LodName{std::string(name.substr(0, at)), level};
+  std::vector<std::map<size_t, NodeId>> complete;
+  for (auto& [key, nodes] : families) {
+    if (nodes.size() > 1 && nodes.contains(0)) complete.push_back(std::move(nodes));
+  }
+  return complete;
 }
 
 AuthoredLods takeAuthoredLods(Model& model, Report& report) {
   const std::vector<glm::mat4> world = restMatrices(model);
   AuthoredLods found;
   std::vector<NodeId> emptied;
-  for (const auto& [key, nodes] : findFamilies(model)) {
+  for (const auto& nodes : lodFamilies(model)) {
     const NodeId base = nodes.begin()->second;
     std::vector<std::vector<Primitive>> levels;
     for (const auto& [level, id] : nodes) {

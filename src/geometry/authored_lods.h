@@ -1,8 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "core/report.h"
@@ -11,18 +9,13 @@
 /// What artists say about levels of detail through the names of nodes.
 namespace smelt {
 
-struct LodName {
-  std::string base;
-  size_t level = 0;
-};
-
-/// Splits "Rock_LOD2", in any letter case.
-std::optional<LodName> parseLodName(std::string_view name);
+/// The mesh nodes `X_LOD1`, `X_LOD2`, ..., in any letter case, with their namesake `X_LOD0` or `X`: by level.
+std::vector<std::map<size_t, NodeId>> lodFamilies(const Model& model);
 
 /// For a mesh, its primitives at levels 1, 2 and so on: as many as it has itself, and in its space.
 using AuthoredLods = std::map<MeshId, std::vector<std::vector<Primitive>>>;
 
-/// Takes the meshes off the nodes `X_LOD1`, `X_LOD2`, ... that have a namesake `X_LOD0` or `X`. The nodes stay.
+/// Takes the meshes off each family's lower levels. The nodes stay.
 AuthoredLods takeAuthoredLods(Model& model, Report& report);
 
 /// The meshes on nodes that are named as Unreal names collision shapes: `UCX_`, `UBX_`, `USP_` and `UCP_`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,7 @@ struct Simplified {
   Table<Mesh> meshes;  // in place of the source's: as many, with as many primitives, none of them empty
   double ratio = 1;
   SimplifyStop stop = SimplifyStop::Ratio;
+  float shadingError = 0;  // the worst collapse's cost, normals and UVs included, as a distance in metres
 };
 
 namespace simplify {
@@ -34,7 +36,7 @@ class Collapser;
 class Simplifier {
  public:
   /// `source` must outlive the simplifier. The meshes in `kept` are left as they are, and count for nothing.
-  explicit Simplifier(const Model& source, std::vector<MeshId> kept = {});
+  explicit Simplifier(const Model& source, const std::vector<MeshId>& kept = {});
   ~Simplifier();
 
   /// A call with a lower ratio and otherwise equal options goes on from the last one.
@@ -42,7 +44,8 @@ class Simplifier {
 
  private:
   const Model& source_;
-  std::vector<MeshId> kept_;
+  std::vector<bool> kept_;
+  std::map<std::pair<MeshId, size_t>, std::vector<uint32_t>> foliage_;  // the card of each triangle
   SimplifyOptions last_;
   std::unique_ptr<simplify::Surface> surface_;
   std::unique_ptr<simplify::Collapser> collapser_;

@@ -4,10 +4,13 @@
 #include <array>
 #include <bit>
 
+#include "core/parallel.h"
+
 namespace smelt {
 namespace {
 
 constexpr size_t kLeafSize = 4;
+constexpr size_t kWorthThreads = 50000;
 
 float lengthSquared(const glm::vec3& vector) { return glm::dot(vector, vector); }
 
@@ -31,8 +34,9 @@ void split(std::span<Item> items) {
   const size_t half = items.size() / 2;
   std::ranges::nth_element(items, items.begin() + half, {},
                            [axis](const Item& item) { return (&item.centre.x)[axis]; });
-  split(items.first(half));
-  split(items.subspan(half));
+  const std::array halves{items.first(half), items.subspan(half)};
+  if (items.size() > kWorthThreads) return parallelFor(2, [&](size_t i) { split(halves[i]); });
+  for (const std::span<Item> part : halves) split(part);
 }
 
 }  // namespace

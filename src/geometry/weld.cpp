@@ -1,5 +1,7 @@
 #include "geometry/weld.h"
 
+#include <array>
+
 #include "core/bytes.h"
 #include "core/first_equal.h"
 
@@ -31,6 +33,22 @@ void weld(Model& model) {
   for (Mesh& mesh : model.meshes) {
     for (Primitive& primitive : mesh.primitives) weld(primitive);
   }
+}
+
+std::vector<uint32_t> firstAtSamePlace(std::span<const glm::vec3> positions) {
+  const auto hash = [&](size_t i) {
+    const std::array<glm::vec3, 1> position{positions[i] + 0.0f};  // which makes a negative zero positive
+    return std::hash<std::string_view>()(asText(bytesOf(position)));
+  };
+  return firstEqual(positions.size(), hash, [&](size_t a, size_t b) {
+    return positions[a] == positions[b] ||
+           asText(bytesOf(positions.subspan(a, 1))) == asText(bytesOf(positions.subspan(b, 1)));
+  });
+}
+
+void unweld(Primitive& primitive) {
+  gatherVertices(primitive, primitive.indices);
+  std::iota(primitive.indices.begin(), primitive.indices.end(), 0U);
 }
 
 }  // namespace smelt

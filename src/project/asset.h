@@ -49,6 +49,10 @@ struct Asset {
   std::optional<ImageUse> use;  // by the first model that samples this image
   bool consumed = false;        // only feeds another asset, and does not ship
 
+  std::vector<std::string> links;      // the paths and GUIDs of the assets that must ship if this one does
+  std::vector<std::string> partNames;  // of what is extracted from it, whose GUIDs derive from its own
+  bool unreached = false;              // by the build's entries
+
   // From shipping.
   std::vector<Output> outputs;
   std::vector<ManifestEntry> entries;  // its own, and those of what was extracted from it

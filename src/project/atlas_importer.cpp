@@ -112,7 +112,9 @@ class AtlasShipper {
 
 void ship(Build& build, Asset& asset) {
   Report repeated;
-  AtlasShipper(build, asset, readAtlasFile(asset, repeated)).ship();
+  AtlasFile atlas = readAtlasFile(asset, repeated);
+  SettingLayers{.profile = asset.settings.profile}.apply("texture", declare(atlas.pages));
+  AtlasShipper(build, asset, std::move(atlas)).ship();
 }
 
 }  // namespace

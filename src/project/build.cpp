@@ -7,9 +7,11 @@
 #include "core/text.h"
 #include "core/version.h"
 #include "project/build_summary.h"
+#include "project/guid.h"
 #include "project/identify.h"
 #include "project/importer.h"
 #include "project/output_folder.h"
+#include "project/reach.h"
 #include "project/scan.h"
 
 namespace smelt {
@@ -50,6 +52,7 @@ Digest digestOfInputs(const Project& project, const BuildOptions& options, const
     parts[i] = sha256Of({asset.path, asText(asset.content.digest.bytes), asText(sidecar.digest.bytes)});
   });
   for (const std::string& folder : scan.emptyFolders) parts.push_back(sha256(asBytes(folder)));
+  for (const std::string& entry : options.entries) parts.push_back(sha256Of({"entry", entry}));
   return sha256Of({programIdentity(), project.source.native(), asText(project.identity.bytes),
                    options.project.frozen ? "frozen" : "", asText(bytesOf(parts))});
 }
@@ -65,15 +68,21 @@ void bakeAssets(Build& build, const BuildOptions& options) {
   const auto tick = [&](const Asset& asset) {
     if (options.progress) options.progress(done++, 2 * build.assets.size(), asset.name());
   };
+  forEachSound(build.assets, [&](Asset& asset) { loadSettings(build.project, asset); });
+  for (const Asset& asset : build.assets) {
+    if (asset.importer == &kTextureImporter)
+      build.imagesByGuid.emplace(asset.guid.empty() ? deriveGuid(asset.path) : toLower(asset.guid), &asset);
+  }
+  const std::vector<Asset*> entries = findEntries(build, options.entries);
   forEachSound(build.assets, [&](Asset& asset) {
     tick(asset);
-    loadSettings(build.project, asset);
-    if (asset.importer->survey) asset.importer->survey(build, asset);
+    if (asset.importer->survey && !asset.unreached) asset.importer->survey(build, asset);
   });
   for (Asset& asset : build.assets) {
-    if (asset.importer->enlist) asset.importer->enlist(build, asset);
+    if (asset.importer->enlist && !asset.unreached) asset.importer->enlist(build, asset);
   }
   assignGuids(build.assets);
+  if (!entries.empty()) leaveOutUnreached(build, entries);
   for (const bool first : {true, false}) {
     forEachSound(build.assets, [&](Asset& asset) {
       if (asset.importer->shipsFirst != first || asset.consumed) return;

@@ -9,8 +9,9 @@ namespace smelt {
 
 struct BuildOptions {
   ProjectOptions project;
-  std::optional<int> memory;     // for all bakes at once, in MiB; half of the machine's if unset
-  size_t mostListed = SIZE_MAX;  // rows of the report's table of baked assets
+  std::vector<std::string> entries;  // paths, globs or GUIDs; if any, only what they reach ships
+  std::optional<int> memory;         // for all bakes at once, in MiB; half of the machine's if unset
+  size_t mostListed = SIZE_MAX;      // rows of the report's table of baked assets
   Progress progress;
 };
 

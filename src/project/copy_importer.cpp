@@ -78,6 +78,7 @@ void inspect(const Path& file, Bake& job) {
   if (extension != ".xml") Report().attempt({}, [&] { json = parseJson(asText(*bytes)); });
   if (json.contains("id") && json["id"].is_string() && isGuid(json["id"].get<std::string>()))
     job.facts["id"] = json["id"];
+  job.facts["guids"] = guidsIn(json);
   if (extension == ".xml" && asText(*bytes).find("<font") == std::string::npos) return;
   for (const Json& page : pagesOf(asText(*bytes), json)) {
     if (!page.is_string()) continue;
@@ -108,8 +109,10 @@ void survey(Build& build, Asset& asset) {
 // A page ships as it is, under its own name, so the file that names it needs no change and its texels stay exact.
 void enlist(Build& build, Asset& asset) {
   if (!asset.surveyed) return;
+  asset.links = asset.surveyed->facts->value("guids", asset.links);
   for (const Json& name : asset.surveyed->facts->value("pages", Json::array())) {
     Asset* page = build.assetOfFile(Path(asset.file).parent_path() / name.get<std::string>());
+    if (page) asset.links.push_back(page->path);
     if (page && page->importer == &kTextureImporter) page->importer = &kCopyImporter;
     if (!page)
       asset.report.add(

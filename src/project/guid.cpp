@@ -3,6 +3,8 @@
 #include <cctype>
 
 #include "core/hash.h"
+#include "core/json.h"
+#include "core/text.h"
 
 namespace smelt {
 
@@ -12,6 +14,14 @@ bool isGuid(std::string_view text) {
     if (dash ? text[i] != '-' : !std::isxdigit(static_cast<unsigned char>(text[i]))) return false;
   }
   return text.size() == 36;
+}
+
+std::vector<std::string> guidsIn(const Json& json) {
+  std::vector<std::string> guids;
+  if (json.is_string() && isGuid(json.get_ref<const std::string&>())) guids.push_back(toLower(json.get<std::string>()));
+  if (!json.is_structured()) return guids;
+  for (const Json& item : json) std::ranges::move(guidsIn(item), std::back_inserter(guids));
+  return guids;
 }
 
 std::string deriveGuid(std::string_view first, std::string_view second) {

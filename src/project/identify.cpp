@@ -14,6 +14,7 @@ void loadSettings(const Project& project, Asset& asset) {
   for (const Rule& rule : project.defaults) {
     if (matchesAsset(rule.match, asset.name())) asset.settings.layers.push_back(rule.settings.get());
   }
+  asset.settings.profile = project.profile.get();
   if (!asset.hasSidecar) return;
   const std::string name = asset.name() + std::string(kSidecarSuffix);
   Report reading;

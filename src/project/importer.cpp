@@ -23,6 +23,11 @@ Asset* Build::assetOfFile(const Path& file) const {
   return assetAt("/" + toNfc(file.lexically_normal().lexically_relative(project.source).native()));
 }
 
+const Asset* Build::imageWithGuid(const std::string& guid) const {
+  const auto found = imagesByGuid.find(toLower(guid));
+  return found == imagesByGuid.end() ? nullptr : found->second;
+}
+
 Output Build::outputOf(std::string path, const Blob& blob) const {
   return {std::move(path), blob.digest, blob.size, [&source = baker, blob] { return source.load(blob); }};
 }

@@ -22,11 +22,13 @@ struct Build {
 
   /// Paths, without the variant's suffix, of the images that have shipped, by the key of their bake.
   std::map<Digest, std::string> shippedTextures = {};
+  std::map<std::string, const Asset*> imagesByGuid = {};  // in lower case
   std::mutex mutex = {};
 
   /// Null if there is none.
   Asset* assetAt(std::string_view path) const;
   Asset* assetOfFile(const Path& file) const;
+  const Asset* imageWithGuid(const std::string& guid) const;
 
   /// A blob of the cache, to ship as it is.
   Output outputOf(std::string path, const Blob& blob) const;

@@ -6,11 +6,10 @@
 #include "core/parallel.h"
 #include "formats/gltf/write.h"
 #include "image/codec.h"
-#include "model/merge_equal.h"
-#include "model/prune.h"
+#include "project/material_file.h"
 #include "project/model_parts.h"
+#include "project/model_recipe.h"
 #include "recipes/bake_lods.h"
-#include "recipes/load_model.h"
 
 namespace smelt {
 namespace {
@@ -26,7 +25,8 @@ bool isGltf(const Path& file) {
 }
 
 // Leaves each sampled image as a reference that the link step fills in.
-void takeImages(Model& model, const std::vector<std::optional<ImageUse>>& uses, const Path& source, Bake& job) {
+void takeImages(Model& model, const std::vector<std::optional<ImageUse>>& uses, const Path& source, bool pixelsMatter,
+                Bake& job) {
   Json& list = job.facts["images"] = Json::array();
   std::vector<Path> untouched;
   for (size_t i = 0; i < model.images.size(); ++i) {
@@ -55,22 +55,61 @@ void takeImages(Model& model, const std::vector<std::optional<ImageUse>>& uses, 
     image.mimeType.clear();
     image.uri = "unlinked";
   }
-  // Other readers look at pixels to choose materials, so only a glTF model outlives an edit of its images.
   for (const Path& file : untouched) {
-    if (isGltf(source) && extensionOf(file) != ".ktx2") job.files.ignoreContent(file);
+    if (!pixelsMatter && extensionOf(file) != ".ktx2") job.files.ignoreContent(file);
   }
 }
 
-void bakeModel(const Path& source, const ModelSettings& settings, Bake& job) {
-  Model model = loadModel(source, job.files, job.report);
-  pruneUnused(model, job.report);
-  mergeEqualMaterials(model, job.report);
-  takeImages(model, separateImageUses(model, job.report), source, job);
-  const std::vector<Lod> lods = bakeLods(std::move(model), settings, job.report);
-  job.facts["materials"] = describeMaterials(lods[0].model);
+// Applies the .mat.json files beside the sources, and returns for each material the one that a hook chose, or "".
+std::vector<std::string> applyMaterialFiles(const Build& build, PreparedModel& prepared, const Path& source,
+                                            bool hasOwnFiles, Bake& job) {
+  Model& model = prepared.model;
+  std::map<std::string, ImageId> images;
+  const ImageByGuid imageOf = [&](const std::string& guid) {
+    const Asset* asset = build.imageWithGuid(guid);
+    if (!asset)
+      throw Error("material.unknown-texture",
+                  fmt::format("names the texture {}, which is no image of the project", guid));
+    if (asset->hasSidecar) job.files.read(asset->file + std::string(kSidecarSuffix));  // which gives it that GUID
+    ImageId& image = images[asset->file];
+    if (!image)
+      image = model.images.add(
+          {.bytes = job.files.read(asset->file), .uri = Path(asset->file).lexically_relative(source.parent_path())});
+    return image;
+  };
+  std::vector<std::string> chosen;
+  for (size_t i = 0; i < model.materials.size(); ++i) {
+    const bool overridden = !prepared.overrides[i].empty();
+    const Path file = overridden ? prepared.overrides[i]
+                                 : partFolder(source, "materials") / (prepared.materialNames[i] + ".mat.json");
+    const std::string name = file.lexically_relative(source.parent_path());
+    chosen.push_back(overridden ? name : "");
+    if (!overridden && !(hasOwnFiles && job.files.exists(file))) continue;
+    Report reading;
+    inFile(name, [&] {
+      applyMaterialFile(parseDocument(*job.files.read(file), kPartVersion), model, model.materials[i], imageOf,
+                        reading);
+    });
+    job.report.addMessages(reading, name);
+  }
+  return chosen;
+}
+
+void bakeModel(const Build& build, const Path& source, const ModelRecipe& recipe, bool hasOwnFiles, Bake& job) {
+  PreparedModel prepared = prepareModel(build.project, source, recipe, job.files, job.report);
+  const std::vector<std::string> chosen = applyMaterialFiles(build, prepared, source, hasOwnFiles, job);
+  // Other readers and the doctor look at pixels, so only a plain glTF model outlives an edit of its images.
+  const bool pixelsMatter = !isGltf(source) || recipe.treatment.changesAnything();
+  takeImages(prepared.model, separateImageUses(prepared.model, job.report), source, pixelsMatter, job);
+  std::vector<Lod> lods = bakeLods(std::move(prepared.model), recipe.settings, job.report);
+  job.facts["materials"] = describeMaterials(lods[0].model, prepared.materialNames);
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    if (!chosen[i].empty()) job.facts["materials"][i]["override"] = chosen[i];
+  }
   job.facts["meshes"] = describeMeshes(lods[0].model);
   for (const Clip& clip : lods[0].model.clips) job.facts["clips"].push_back(clip.name);
 
+  if (recipe.settings.msftLod) lods[0].model = joinAsMsftLod(lods, job.report);
   std::vector<Bytes> files(lods.size());
   parallelFor(lods.size(), [&](size_t i) { files[i] = writeGlb(lods[i].model, {.compress = lods[i].compress}); });
   for (size_t i = 0; i < lods.size(); ++i) {
@@ -85,22 +124,20 @@ void bakeModel(const Path& source, const ModelSettings& settings, Bake& job) {
 
 }  // namespace
 
-ModelSettings modelSettingsOf(const Asset& asset) {
-  ModelSettings settings;
-  asset.settings.apply("model", declare(settings));
-  fitToLodCount(settings);
-  return settings;
-}
-
-Action modelAction(const Build&, const Asset& asset) {
-  ModelSettings settings = modelSettingsOf(asset);
+Action modelAction(const Build& build, Asset& asset) {
+  ModelRecipe recipe = modelRecipeOf(build.project, asset);
   const Path source = asset.file;
-  // Other formats may name a clip after the file.
-  const std::string name = isGltf(source) ? "" : Path(asset.path).filename().native();
+  const bool hasOwnFiles = std::filesystem::is_directory(partFolder(source, "materials"));
+  // Other formats may name a clip after the file, its materials are in a folder of its name, and a hook may name any
+  // path.
+  const std::string name = recipe.script                    ? asset.path
+                           : isGltf(source) && !hasOwnFiles ? ""
+                                                            : Path(asset.path).filename().native();
   const size_t size = asset.content.size + stampOf(Path(source).replace_extension(".bin")).value_or(FileStamp()).size;
-  return {sha256Of({kModelBakeVersion, asText(asset.content.digest.bytes), toText(valuesOf(declare(settings))), name}),
+  return {sha256Of(
+              {kModelBakeVersion, asText(asset.content.digest.bytes), recipe.key(), name, hasOwnFiles ? "edited" : ""}),
           source, [size] { return kMemoryPerSourceByte * size; },
-          [source, settings](Bake& job) { bakeModel(source, settings, job); }};
+          [&build, source, recipe, hasOwnFiles](Bake& job) { bakeModel(build, source, recipe, hasOwnFiles, job); }};
 }
 
 std::vector<ModelImage> imagesOf(const Record& record) {

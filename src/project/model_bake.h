@@ -5,15 +5,12 @@
 #include <vector>
 
 #include "project/importer.h"
-#include "recipes/model_settings.h"
 
 /// The cached half of importing a model: its levels as GLBs whose images are not yet linked.
 namespace smelt {
 
-ModelSettings modelSettingsOf(const Asset& asset);
-
 /// The record's facts are `levels` (each with its `blob`), `images`, `meshes` and `materials`.
-Action modelAction(const Build& build, const Asset& asset);
+Action modelAction(const Build& build, Asset& asset);
 
 /// An image that the levels refer to, and that ships as a file of its own.
 struct ModelImage {

@@ -7,7 +7,10 @@
 #include "formats/gltf/link_images.h"
 #include "project/guid.h"
 #include "project/manifest.h"
+#include "project/material_file.h"
 #include "project/model_bake.h"
+#include "project/model_parts.h"
+#include "project/model_recipe.h"
 #include "project/output_folder.h"
 #include "project/texture_importer.h"
 #include "recipes/load_model.h"
@@ -24,6 +27,12 @@ void survey(Build& build, Asset& asset) {
 
 Path fileOf(const Asset& model, const ModelImage& image) {
   return (Path(model.file).parent_path() / image.file).lexically_normal();
+}
+
+std::string pathOfPart(const Asset& model, const char* kind, const Json& part) {
+  const Path path = part.contains("override") ? Path(model.path).parent_path() / part["override"].get<std::string>()
+                                              : partFolder(model.path, kind) / part["file"].get<std::string>();
+  return path.lexically_normal();
 }
 
 // The last good levels of a model that has failed still sample its images, so those must stay as they are.
@@ -45,17 +54,24 @@ void enlist(Build& build, Asset& asset) {
   // What a model was baked from does not ship, even if the model is too broken to name its buffer.
   const auto consume = [&](const Path& file) {
     Asset* part = build.assetOfFile(file);
-    if (part && part->importer == &kCopyImporter) part->consumed = true;
+    if (part && part->importer == &kCopyImporter && !part->path.ends_with(".mat.json")) part->consumed = true;
   };
   if (extensionOf(asset.file) == ".gltf") consume(Path(asset.file).replace_extension(".bin"));
   for (const Dependency& dependency : asset.dependencies) {
     if (dependency.kind == Dependency::Kind::Content) consume(dependency.path);
   }
   if (!asset.surveyed) return keepImageUses(build, asset);
+  for (const char* kind : {"materials", "meshes"}) {
+    for (const Json& part : asset.surveyed->facts->at(kind)) {
+      asset.partNames.push_back(part["file"]);
+      asset.links.push_back(pathOfPart(asset, kind, part));
+    }
+  }
   for (const ModelImage& image : imagesOf(*asset.surveyed)) {
     if (image.blob) continue;
     consume(fileOf(asset, image));
     Asset* source = build.assetOfFile(fileOf(asset, image));
+    if (source) asset.links.push_back(source->path);
     if (source && !source->use) source->use = image.use;
   }
 }
@@ -103,6 +119,8 @@ class ModelShipper {
   ModelShipper(Build& build, Asset& asset) : build_(build), asset_(asset), facts_(*asset.surveyed->facts) {}
 
   void ship() {
+    asset_.settings.apply("", declarePostprocessor(postprocessor_));
+    if (postprocessor_ != "none") fields_["postprocessor"] = postprocessor_;
     shipTextures();
     shipParts();
     const std::vector<Output> levels = linkLevels();
@@ -146,12 +164,12 @@ class ModelShipper {
     }
   }
 
-  // Each model has a folder of its own under `meshes` and `materials`, since "Cube" and "Material" are in them all.
-  std::string shipPart(const char* folder, const char* type, const std::string& file, Json content) {
-    const Path model(asset_.path);
-    const std::string path = model.parent_path() / folder / model.filename() / file;
-    const std::string guid = content["id"] = deriveGuid(asset_.guid, file);
-    content["version"] = 1;
+  // An editable copy among the sources ships in place of the generated file.
+  std::string shipPart(const char* folder, const char* type, const Json& part, Json content) {
+    const std::string path = pathOfPart(asset_, folder, part);
+    if (const Asset* editable = build_.assetAt(path)) return editable->guid;
+    const std::string guid = content["id"] = deriveGuid(asset_.guid, part["file"].get<std::string>());
+    content["version"] = kPartVersion;
     const std::string text = toPrettyText(content);
     asset_.outputs.push_back({path, sha256(asBytes(text)), text.size(), [text] { return copyOf(asBytes(text)); }});
     asset_.entries.push_back(makeEntry(guid, path, type, {&asset_.outputs.back(), 1}, Json::object()));
@@ -167,13 +185,12 @@ class ModelShipper {
         const auto guid = textureGuids_.find(slot.value());
         if (guid != textureGuids_.end()) content[slot.key()] = guid->second;
       }
-      materialGuids.push_back(
-          shipPart("materials", "material", material["file"].get<std::string>() + ".mat.json", std::move(content)));
+      materialGuids.push_back(shipPart("materials", "material", material, std::move(content)));
     }
     for (const Json& mesh : facts_["meshes"]) {
-      Json content{{"model", asset_.guid}, {"mesh", mesh["mesh"]}, {"postprocessor", "none"}};
+      Json content{{"model", asset_.guid}, {"mesh", mesh["mesh"]}, {"postprocessor", postprocessor_}};
       if (mesh.contains("material")) content["material"] = materialGuids[mesh["material"].get<size_t>()];
-      shipPart("meshes", "mesh", mesh["file"].get<std::string>() + ".mesh.json", std::move(content));
+      shipPart("meshes", "mesh", mesh, std::move(content));
     }
   }
 
@@ -205,6 +222,7 @@ class ModelShipper {
   Build& build_;
   Asset& asset_;
   const Json& facts_;
+  std::string postprocessor_ = "none";
   Json fields_ = Json::object();
   std::map<size_t, std::string> uris_;  // both by image index
   std::map<size_t, std::string> textureGuids_;

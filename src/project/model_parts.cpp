@@ -5,20 +5,15 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <glm/gtc/color_space.hpp>
 
 #include "core/encoding.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "model/hierarchy.h"
+#include "project/material_file.h"
 
 namespace smelt {
 namespace {
-
-uint32_t toHex(const glm::vec3& linear) {
-  const glm::uvec3 bytes(glm::round(glm::convertLinearToSRGB(glm::clamp(linear, 0.0f, 1.0f)) * 255.0f));
-  return bytes.r << 16 | bytes.g << 8 | bytes.b;
-}
 
 // Numbers a name that is taken as `name_1`, `name_2` and so on.
 class UniqueNames {
@@ -43,21 +38,6 @@ std::string threeName(std::string name) {
   return name;
 }
 
-Json fieldsOf(const Material& material, bool vertexColors) {
-  return {{"color", toHex(material.baseColor)},
-          {"opacity", shortFloat(material.baseColor.a)},
-          {"roughness", shortFloat(material.roughness)},
-          {"metalness", shortFloat(material.metallic)},
-          {"emissive", toHex(material.emissive)},
-          {"emissiveIntensity", shortFloat(material.emissiveStrength)},
-          {"normalScale", shortFloat(material.normalMap.strength)},
-          {"aoMapIntensity", shortFloat(material.occlusionMap.strength)},
-          {"alphaTest", shortFloat(material.alphaMode == AlphaMode::Mask ? material.alphaCutoff : 0)},
-          {"transparent", material.alphaMode == AlphaMode::Blend},
-          {"side", material.doubleSided ? "double" : "front"},
-          {"vertexColors", vertexColors}};
-}
-
 }  // namespace
 
 std::vector<std::string> materialFileNames(const Model& model) {
@@ -75,7 +55,7 @@ std::vector<std::string> materialFileNames(const Model& model) {
   return names;
 }
 
-Json describeMaterials(const Model& model) {
+Json describeMaterials(const Model& model, const std::vector<std::string>& fileNames) {
   std::vector<bool> vertexColors(model.materials.size());
   for (const Mesh& mesh : model.meshes) {
     for (const Primitive& primitive : mesh.primitives) {
@@ -83,19 +63,15 @@ Json describeMaterials(const Model& model) {
     }
   }
   Json list = Json::array();
-  for (const std::string& file : materialFileNames(model)) {
+  for (const std::string& file : fileNames) {
     const Material& material = model.materials[list.size()];
     Json textures = Json::object();
-    for (const auto& [key, slot] : {std::pair{"texture", &material.baseColorMap},
-                                    {"normalTexture", &material.normalMap},
-                                    {"roughnessTexture", &material.metallicRoughnessMap},
-                                    {"metalnessTexture", &material.metallicRoughnessMap},
-                                    {"emissiveTexture", &material.emissiveMap},
-                                    {"aoTexture", &material.occlusionMap}}) {
-      if (slot->texture) textures[key] = model.textures[slot->texture].image.index;
+    for (const auto& [key, slot, suffix] : kTextureKeys) {
+      if ((material.*slot).texture) textures[key] = model.textures[(material.*slot).texture].image.index;
     }
-    list.push_back(
-        {{"file", file}, {"fields", fieldsOf(material, vertexColors[list.size()])}, {"textures", std::move(textures)}});
+    Json fields = fieldsOf(material);
+    fields["vertexColors"] = static_cast<bool>(vertexColors[list.size()]);
+    list.push_back({{"file", file + ".mat.json"}, {"fields", std::move(fields)}, {"textures", std::move(textures)}});
   }
   return list;
 }
@@ -116,7 +92,8 @@ Json describeMeshes(const Model& model) {
     for (const Primitive& primitive : model.meshes[node.mesh].primitives) {
       std::string name = label.empty() ? fmt::format("mesh_{}", list.size()) : label;
       if (!taken.insert(name).second) name += fmt::format("__{}", list.size());
-      list.push_back({{"file", fileNames.take(toFileName(toNfc(name)), true)}, {"mesh", name}});
+      list.push_back(
+          {{"file", fileNames.take(toFileName(toNfc(name)), true) + ".mesh.json"}, {"mesh", name}, {"node", id.index}});
       if (primitive.material) list.back()["material"] = primitive.material.index;
     }
   }

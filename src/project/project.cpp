@@ -28,6 +28,15 @@ constexpr std::string_view kStarterConfig = R"({
 }
 )";
 
+constexpr std::string_view kProfiles = R"({
+  "web": {},
+  "mobile": {"texture": {"maxSize": 1024, "uastcRdoLambda": 2}, "model": {"lodRatios": [1, 0.25, 0.08]}},
+  "plain": {"texture": {"format": "png"}, "model": {"meshopt": false, "lodMeshopt": []}}
+})";
+
+// Where some engines declare their postprocessors.
+constexpr std::string_view kEngineConfigName = "project.config.json";
+
 struct Config {
   std::string source = ".";
   std::string output = "dist";
@@ -71,14 +80,45 @@ std::vector<Rule> readRules(const Json& list, Report& report) {
   return rules;
 }
 
-void readConfig(const Bytes& bytes, Config& config, Project& project, Report& report) {
-  const Json json = parseDocument(bytes, kConfigVersion);
-  std::vector<std::string> known{"$schema", "version", "defaults"};
+void readPostprocessors(const Json& config, Project& project, Report& report) {
+  const Json all = config.contains("postprocessors") ? config["postprocessors"] : Json::object();
+  if (!all.is_object()) throw Error("settings.invalid", "\"postprocessors\" must be an object, by id");
+  for (const auto& item : all.items()) {
+    Postprocessor declared;
+    applySettings(
+        {{.name = "file", .field = &declared.file}, {.name = "recipeVersion", .field = &declared.recipeVersion}},
+        item.value(), "postprocessors." + item.key(), report);
+    declared.file = withSlashes(declared.file);
+    project.postprocessors.emplace(item.key(), std::move(declared));
+  }
+}
+
+void readProfile(const Json& config, const std::string& name, Project& project, Report& report) {
+  Json profiles = parseJson(kProfiles);
+  const Json own = config.value("profiles", Json::object());
+  if (!own.is_object()) throw Error("settings.invalid", "\"profiles\" must be an object, by name");
+  for (const auto& item : own.items()) {
+    if (!item.value().is_object())
+      throw Error("settings.invalid", fmt::format("the profile \"{}\" must be an object", item.key()));
+    checkSharedSettings(profiles[item.key()] = item.value(), report);
+  }
+  if (!profiles.contains(name)) {
+    std::vector<std::string> names;
+    for (const auto& item : profiles.items()) names.push_back(item.key());
+    throw Error("usage.invalid", fmt::format("there is no profile \"{}\"", name),
+                "There are: " + listNames(names, names.size()));
+  }
+  project.profile = std::make_shared<const Json>(profiles[name]);
+}
+
+void readConfig(const Json& json, Config& config, Project& project, Report& report) {
+  std::vector<std::string> known{"$schema", "version", "defaults", "postprocessors", "profiles"};
   for (const Setting& setting : declare(config)) {
     known.emplace_back(setting.name);
     if (json.contains(setting.name)) applySetting(setting, json[setting.name], fmt::format("\"{}\"", setting.name));
   }
   warnOfUnknownKeys(json, known, "", report);
+  readPostprocessors(json, project, report);
   project.defaults = readRules(json.value("defaults", Json::array()), report);
   for (const std::string& glob : config.exclude) project.exclude.push_back(toNfc(withSlashes(glob)));
 }
@@ -102,13 +142,21 @@ Project openProject(const Path& folder, const ProjectOptions& options, Report& r
   Project project{.root = resolve(folder)};
   if (!is_directory(project.root)) throw Error("project.missing", "is not a folder").in(folder);
   Config config;
-  if (stampOf(project.root / kConfigName)) {
-    const Bytes bytes = readFile(project.root / kConfigName);
-    Report reading;
-    inFile(std::string(kConfigName), [&] { readConfig(bytes, config, project, reading); });
-    report.addMessages(reading, std::string(kConfigName));
-    project.identity = sha256(bytes);
-  }
+  const auto textOf = [&](std::string_view name) {
+    return stampOf(project.root / name) ? std::string(asText(readFile(project.root / name))) : "{}";
+  };
+  const std::string own = textOf(kConfigName);
+  const std::string engine = textOf(kEngineConfigName);
+  Report reading;
+  inFile(std::string(kConfigName), [&] {
+    const Json json = parseDocument(asBytes(own), kConfigVersion);
+    readConfig(json, config, project, reading);
+    readProfile(json, options.profile, project, reading);
+  });
+  report.addMessages(reading, std::string(kConfigName));
+  // The rest of that file is not smelt's to judge.
+  reading.attempt({}, [&] { readPostprocessors(parseJson(engine), project, reading); });
+  project.identity = sha256Of({own, engine, options.profile});
   project.source = resolve(project.root / withSlashes(config.source));
   project.output = resolve(options.output ? Path(*options.output) : project.root / withSlashes(config.output));
   project.cache = resolve(options.cache  ? Path(*options.cache)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,12 @@ struct Rule {
   std::shared_ptr<const Json> settings;
 };
 
+/// A Lua script that models may choose by its id.
+struct Postprocessor {
+  std::string file;  // relative to the root
+  int recipeVersion = 0;
+};
+
 /// A project folder and what its smelt.json, if it has one, says. Paths are absolute and free of links.
 struct Project {
   Path root;  // nothing outside it is read
@@ -30,13 +37,16 @@ struct Project {
   Path cache;
   std::vector<std::string> exclude;
   std::vector<Rule> defaults;
-  Digest identity;  // of all that the configuration decides about outputs
+  std::map<std::string, Postprocessor> postprocessors;
+  std::shared_ptr<const Json> profile;  // shaped like a sidecar, and above them all
+  Digest identity;                      // of all that the configuration decides about outputs
 };
 
 struct ProjectOptions {
   std::optional<std::string> output;
   std::optional<std::string> cache;
   bool frozen = false;
+  std::string profile = "web";
 };
 
 Project openProject(const Path& folder, const ProjectOptions& options, Report& report);

@@ -10,8 +10,8 @@ namespace {
 
 bool isBookkeeping(std::string_view name) {
   return name.starts_with('.') || name.ends_with(kSidecarSuffix) || name.ends_with(".meta.local.json") ||
-         name.ends_with(".meta") || name.ends_with('~') || name == kConfigName || name == "node_modules" ||
-         name == "Thumbs.db" || name == "desktop.ini" || name == "__MACOSX";
+         name.ends_with(".meta") || name.ends_with('~') || name == kConfigName || name == "project.config.json" ||
+         name == "node_modules" || name == "Thumbs.db" || name == "desktop.ini" || name == "__MACOSX";
 }
 
 struct Scanner {

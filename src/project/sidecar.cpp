@@ -6,11 +6,10 @@
 #include "project/guid.h"
 #include "recipes/model_settings.h"
 #include "recipes/texture_settings.h"
+#include "recipes/treat.h"
 
 namespace smelt {
 namespace {
-
-constexpr int kSidecarVersion = 2;
 
 const Json* blockOf(const Json& layer, std::string_view block) {
   if (block.empty()) return &layer;
@@ -42,9 +41,11 @@ Json parseDocument(ByteView bytes, int newestVersion) {
 void checkSharedSettings(const Json& object, Report& report, std::vector<std::string> alsoKnown) {
   checkBlock<TextureSettings>(object, "texture", report);
   checkBlock<ModelSettings>(object, "model", report);
+  checkBlock<Treatment>(object, "doctor", report);
   TextureType type{};
-  SettingLayers{{&object}}.apply("", declare(type));
-  alsoKnown.insert(alsoKnown.end(), {"type", "texture", "model"});
+  std::string postprocessor;
+  SettingLayers{{&object}}.apply("", declare(type) + declarePostprocessor(postprocessor));
+  alsoKnown.insert(alsoKnown.end(), {"type", "texture", "model", "doctor", "postprocessor"});
   warnOfUnknownKeys(object, alsoKnown, "", report);
 }
 
@@ -55,9 +56,13 @@ std::shared_ptr<const Json> readSidecar(ByteView bytes, Report& report) {
                 "A GUID is 8-4-4-4-12 hex digits. Without the key, smelt derives one from the path.");
   }
   checkSharedSettings(json, report,
-                      {"$schema", "version", "id", "postprocessor", "source", "generated", "rig", "modelCache",
-                       "textureCache", "atlasCache", "spriteMode", "spriteSheet", "sprites", "pivot", "border"});
+                      {"$schema", "version", "id", "source", "generated", "rig", "modelCache", "textureCache",
+                       "atlasCache", "spriteMode", "spriteSheet", "sprites", "pivot", "border"});
   return std::make_shared<const Json>(std::move(json));
+}
+
+Settings declarePostprocessor(std::string& id) {
+  return {{.name = "postprocessor", .field = &id, .help = "The id of a script that the project declares, or none"}};
 }
 
 std::string newSidecar(const std::string& guid) {
@@ -65,14 +70,17 @@ std::string newSidecar(const std::string& guid) {
 }
 
 void SettingLayers::apply(std::string_view block, const Settings& settings) const {
-  for (const Json* layer : layers) {
-    const Json* values = blockOf(*layer, block);
+  const auto applyLayer = [&](const Json& layer) {
+    const Json* values = blockOf(layer, block);
     for (size_t i = 0; values && i < settings.size(); ++i) {
       const std::string_view name = settings[i].name;
-      if (!name.empty() && values->contains(name))
-        applySetting(settings[i], values->at(name), fmt::format("\"{}\"", name));
+      if (name.empty() || !values->contains(name)) continue;
+      if (&layer == profile && name == "maxSize" && values->at(name) > valueOf(settings[i])) continue;
+      applySetting(settings[i], values->at(name), fmt::format("\"{}\"", name));
     }
-  }
+  };
+  for (const Json* layer : layers) applyLayer(*layer);
+  if (profile) applyLayer(*profile);
 }
 
 bool SettingLayers::sets(std::string_view block, std::string_view key) const {

@@ -12,6 +12,7 @@
 namespace smelt {
 
 constexpr std::string_view kSidecarSuffix = ".meta.json";
+constexpr int kSidecarVersion = 2;
 
 /// Parses a file that users keep: a JSON object whose `version`, if it has one, is at most `newestVersion`.
 Json parseDocument(ByteView bytes, int newestVersion);
@@ -22,12 +23,16 @@ std::shared_ptr<const Json> readSidecar(ByteView bytes, Report& report);
 /// Checks the keys that a sidecar and a rule of smelt.json both have. Others warn, unless they are `alsoKnown`.
 void checkSharedSettings(const Json& object, Report& report, std::vector<std::string> alsoKnown = {});
 
+/// The setting `postprocessor`: an id, or "none".
+Settings declarePostprocessor(std::string& id);
+
 /// The text of a sidecar that holds only an id, so that every setting follows the project's defaults.
 std::string newSidecar(const std::string& guid);
 
 /// The objects that give an asset its settings, weakest first: the matching rules, then its sidecar.
 struct SettingLayers {
   std::vector<const Json*> layers;
+  const Json* profile = nullptr;  // above them all, except that its `maxSize` never raises theirs
 
   /// Applies each layer's object `block`, or with an empty name, the layer's own keys.
   void apply(std::string_view block, const Settings& settings) const;

@@ -15,7 +15,7 @@ namespace {
 // Without a type, the format implies one.
 TextureType typeOf(const Asset& image) {
   TextureSettings settings;
-  image.settings.apply("texture", declare(settings));
+  SettingLayers{image.settings.layers}.apply("texture", declare(settings));
   TextureType type = isBlockFormat(settings.format) ? TextureType::Model : TextureType::Sprite;
   image.settings.apply("", declare(type));
   return type;

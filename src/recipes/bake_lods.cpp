@@ -7,6 +7,7 @@
 #include "core/parallel.h"
 #include "geometry/authored_lods.h"
 #include "geometry/deviation.h"
+#include "geometry/msft_lod.h"
 #include "geometry/snap.h"
 #include "geometry/vertex_order.h"
 #include "geometry/weld.h"
@@ -30,7 +31,8 @@ void setDistances(std::vector<Lod>& lods, const ModelSettings& settings) {
     if (!settings.lodDistances.empty()) {
       lods[level].distance = settings.lodDistances[level];
     } else if (level) {
-      const double distance = lods[level].error * kPixelsPerRadian / settings.lodPixelError;
+      const double distance =
+          std::max(lods[level].error, lods[level].shadingError) * kPixelsPerRadian / settings.lodPixelError;
       lods[level].distance = std::max(lods[level - 1].distance, std::ceil(distance * 100) / 100);
     }
   }
@@ -57,6 +59,7 @@ std::vector<Lod> bakeLods(Model model, ModelSettings settings, Report& report) {
         Simplified simplified = simplifier.reduce(options);
         lod.model.meshes = std::move(simplified.meshes);
         lod.stoppedBy = nameOf(simplified.stop);
+        lod.shadingError = simplified.shadingError;
         if (simplified.ratio > 1.1 * options.ratio && drawnTriangles(model) > kTrianglesWorthNoting) {
           report.note("lod.ratio-missed", fmt::format("level {} keeps {:.3g} of the triangles, not {}; stopped by: {}",
                                                       level, simplified.ratio, options.ratio, lod.stoppedBy));
@@ -80,6 +83,17 @@ std::vector<Lod> bakeLods(Model model, ModelSettings settings, Report& report) {
   });
   setDistances(lods, settings);
   return lods;
+}
+
+Model joinAsMsftLod(const std::vector<Lod>& lods, Report& report) {
+  constexpr double kLines = 1080;
+  std::vector<LowerLevel> lower;
+  for (size_t level = 1; level < lods.size(); ++level) {
+    lower.push_back({&lods[level].model.meshes, lods[level].distance * kLines / kPixelsPerRadian});
+  }
+  Model joined = lods[0].model;
+  addMsftLod(joined, lower, report);
+  return joined;
 }
 
 Figures figuresOf(const Lod& lod) {

@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 
 #include "core/limits.h"
-#include "core/text.h"
 #include "model/remap.h"
 #include "recipes/bake_texture.h"
+#include "recipes/image_uses.h"
 #include "render/texture_set.h"
 
 namespace smelt {
@@ -17,28 +17,7 @@ namespace {
 
 constexpr int kKtx2MaxSize = 2048;
 
-struct Use {
-  TextureRole role = TextureRole::Auto;
-  float alphaCutoff = 0.5f;
-};
-
-// glTF's slots, and those of its extensions, say in their names what they hold.
-Use useOfSlot(std::string_view slot, const Material& material) {
-  const std::string name = toLower(slot);
-  const auto mentions = [&](std::string_view word) { return name.find(word) != name.npos; };
-  if (mentions("normal")) return {TextureRole::Normal};
-  if (mentions("basecolor") || mentions("diffusetexture")) {
-    if (material.alphaMode == AlphaMode::Mask) return {TextureRole::Cutout, material.alphaCutoff};
-    return {material.alphaMode == AlphaMode::Blend ? TextureRole::Color : TextureRole::Opaque};
-  }
-  for (const std::string_view color :
-       {"color", "emissive", "specularglossiness", "shademultiply", "matcap", "rimmultiply"}) {
-    if (mentions(color)) return {TextureRole::Opaque};
-  }
-  return {TextureRole::Data};
-}
-
-TextureSettings settingsFor(const Use& use, const Sampler& sampler, const CompressOptions& options) {
+TextureSettings settingsFor(const ImageUse& use, const Sampler& sampler, const CompressOptions& options) {
   TextureSettings settings;
   const bool uastc = options.ktx2Uastc || (options.ktx2Hq && use.role == TextureRole::Normal);
   settings.format = !options.wantsKtx2() ? TextureFormat::Png
@@ -50,7 +29,7 @@ TextureSettings settingsFor(const Use& use, const Sampler& sampler, const Compre
   settings.wrapT = toWrap(sampler.wrapT);
   if (sampler.magFilter == Sampler::kNearest) settings.filter = Filter::Nearest;
   settings.iccProfile = false;
-  settings.alphaCutoff = std::clamp(use.alphaCutoff, 0.0f, 1.0f);
+  settings.alphaCutoff = use.alphaCutoff;
   return withRole(settings, use.role);
 }
 
@@ -75,7 +54,7 @@ class Compressor {
   }
 
   /// Points a slot's index at a texture whose image suits that use: its own, unless another use has taken that.
-  void serve(uint32_t& index, const Use& use) {
+  void serve(uint32_t& index, const ImageUse& use) {
     if (index == kNoIndex || !sources_[index] || !model_.images[sources_[index]].bytes) return;
     const ImageId image = imageFor(sources_[index], settingsFor(use, model_.textures[index].sampler, options_));
     std::map<ImageId, TextureId>& versions = textures_[index];

@@ -90,7 +90,7 @@ class Converter {
   }
 
   void finish(Model model, const std::string& input, const Path& output, Outcome& outcome) {
-    compressTextures(model, job_.textures, outcome.report);
+    FigureList fixed = treatAndCompress(model, job_.treatment, job_.textures, outcome.report);
     const size_t bytes = saveModel(model, output);
 
     // The checks and the summary are of the file, read back as any loader would.
@@ -100,6 +100,7 @@ class Converter {
     checkForEngines(model, outcome.report);
     Figures row{{"input", input}, {"output", output.string()}, {"bytes", bytes}};
     std::ranges::move(summarise(model), std::back_inserter(row));
+    if (job_.treatment.changesAnything()) row.emplace_back("fixed", std::move(fixed));
     outcome.rows.emplace_back(std::move(row));
     outcome.bytes += bytes;
   }
@@ -134,10 +135,11 @@ Settings declare(ConvertJob& job) {
       {.flag = "--split [DIR]", .field = &job.split, .help = "Write each top node, or each of --keep, as its own GLB"},
       {.flag = "--no-ground", .field = &job.ground, .help = "Leave what is kept or split where the file has it"},
   };
-  return own + declare(job.textures);
+  return own + declare(job.treatment) + declare(job.textures);
 }
 
 void convert(const ConvertJob& job, const Progress& progress, Report& report) {
+  checkTreatmentFlags(job.treatment);
   Converter converter(job, report);
   std::vector<Outcome> outcomes(job.inputs.size());
   std::atomic<size_t> done = 0;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/settings.h"
-#include "recipes/compress_textures.h"
+#include "recipes/treat.h"
 
 namespace smelt {
 
@@ -25,6 +25,7 @@ struct ConvertJob {
   std::optional<std::string> split;  // the folder, or empty for `output`
   bool ground = true;
 
+  Treatment treatment;
   CompressOptions textures;
 };
 

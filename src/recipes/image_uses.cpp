@@ -6,31 +6,12 @@
 #include "core/text.h"
 #include "model/prune.h"
 #include "model/remap.h"
+#include "render/texture_set.h"
 
 namespace smelt {
 namespace {
 
 int kindOf(TextureRole role) { return role == TextureRole::Normal ? 1 : role == TextureRole::Data ? 2 : 0; }
-
-// `slot` is a name such as "normalTexture", or a place in an extension such as "/sheenColorTexture/index".
-ImageUse useOfSlot(std::string_view slot, const Material& material) {
-  const std::string name = toLower(slot);
-  const auto mentions = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != name.npos; });
-  };
-  if (mentions({"normal", "bump"})) return {TextureRole::Normal};
-  if (mentions({"basecolor", "/diffusetexture"}) && material.alphaMode == AlphaMode::Blend) return {TextureRole::Color};
-  if (mentions({"basecolor", "/diffusetexture"}) && material.alphaMode == AlphaMode::Mask) {
-    return {TextureRole::Cutout, std::clamp(material.alphaCutoff / std::max(material.baseColor.a, 1e-3f), 0.0f, 1.0f)};
-  }
-  const bool isColor = mentions({"color", "/diffusetexture", "emissi", "glossiness", "matcap", "shademultiply",
-                                 "rimmultiply", "_maintex", "_shadetexture", "_sphereadd", "_rimtexture", "/meta/"});
-  return {isColor ? TextureRole::Opaque : TextureRole::Data};
-}
-
-Wrap wrapOf(Sampler::Wrap wrap) {
-  return wrap == Sampler::Wrap::Clamp ? Wrap::Clamp : wrap == Sampler::Wrap::Mirror ? Wrap::Mirror : Wrap::Repeat;
-}
 
 void dropSpareImages(Model& model, Report& report) {
   Remap remap(model);
@@ -60,8 +41,8 @@ class Separator {
     if (isNew && textureKinds_[index] >= 0) entry->second = model_.textures.add(model_.textures[index]).index;
     if (isNew && textureKinds_[index] < 0) textureKinds_[index] = kind;
     Texture& texture = model_.textures[index = entry->second];
-    use.wrapS = wrapOf(texture.sampler.wrapS);
-    use.wrapT = wrapOf(texture.sampler.wrapT);
+    use.wrapS = toWrap(texture.sampler.wrapS);
+    use.wrapT = toWrap(texture.sampler.wrapT);
     use.nearest = texture.sampler.magFilter == Sampler::kNearest;
 
     if (uses_[texture.image.index] && !sameKind(uses_[texture.image.index]->role, use.role)) {
@@ -99,6 +80,41 @@ class Separator {
 };
 
 }  // namespace
+
+ImageUse useOfSlot(std::string_view slot, const Material& material) {
+  const std::string name = toLower(slot);
+  const auto mentions = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != name.npos; });
+  };
+  if (mentions({"normal", "bump"})) return {TextureRole::Normal};
+  if (mentions({"basecolor", "/diffusetexture"}) && material.alphaMode == AlphaMode::Blend) return {TextureRole::Color};
+  if (mentions({"basecolor", "/diffusetexture"}) && material.alphaMode == AlphaMode::Mask) {
+    return {TextureRole::Cutout, std::clamp(material.alphaCutoff / std::max(material.baseColor.a, 1e-3f), 0.0f, 1.0f)};
+  }
+  const bool isColor = mentions({"color", "/diffusetexture", "emissi", "glossiness", "matcap", "shademultiply",
+                                 "rimmultiply", "_maintex", "_shadetexture", "_sphereadd", "_rimtexture", "/meta/"});
+  return {isColor ? TextureRole::Opaque : TextureRole::Data};
+}
+
+std::vector<std::optional<TextureRole>> imageRoles(const Model& model) {
+  std::vector<std::optional<TextureRole>> roles(model.images.size());
+  const auto note = [&](uint32_t texture, TextureRole role) {
+    if (texture == kNoIndex || !model.textures[texture].image) return;
+    std::optional<TextureRole>& known = roles[model.textures[texture].image.index];
+    if (!known || role == TextureRole::Normal) known = role;
+  };
+  for (const Material& material : model.materials) {
+    forEachSlot(material, [&](std::string_view name, const TextureSlot& slot) {
+      note(slot.texture.index, useOfSlot(name, material).role);
+    });
+    for (const Extension& extension : material.extensions) {
+      for (const Link& link : extension.links) {
+        if (link.kind == Kind::Texture) note(link.index, useOfSlot(link.at, material).role);
+      }
+    }
+  }
+  return roles;
+}
 
 bool sameKind(TextureRole a, TextureRole b) { return kindOf(a) == kindOf(b); }
 

@@ -18,6 +18,13 @@ struct ImageUse {
   bool nearest = false;
 };
 
+/// The role and alpha test. `slot` is a name such as "normalTexture", or a place in an extension such as
+/// "/sheenColorTexture/index".
+ImageUse useOfSlot(std::string_view slot, const Material& material);
+
+/// By image: its first role in a material, or Normal if that is among them.
+std::vector<std::optional<TextureRole>> imageRoles(const Model& model);
+
 /// Whether one encoding serves both: colour with colour, normals with normals, data with data.
 bool sameKind(TextureRole a, TextureRole b);
 

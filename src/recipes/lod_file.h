@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "core/os.h"
 #include "core/report.h"
@@ -9,8 +11,9 @@
 namespace smelt {
 
 struct LodFileOptions {
-  std::string output;
-  double ratio = 0.5;
+  std::optional<std::string> output;
+  std::optional<std::string> sheet;
+  std::vector<double> ratios;  // of the levels below the source; empty for a build's
   ModelSettings settings;
 };
 

@@ -11,7 +11,7 @@ T forLevel(const List& overrides, size_t level, const T& fallback) {
 }
 
 void fit(std::vector<double>& values, const std::vector<double>& defaults, size_t count) {
-  while (values.size() < count) values.push_back(defaults[values.size()]);
+  while (values.size() < count) values.push_back(defaults.at(values.size()));
   values.resize(count);
 }
 
@@ -56,6 +56,10 @@ Settings declare(ModelSettings& settings) {
        .field = &settings.aggressiveSimplify,
        .help = "With the gltfpack encoder: reach the ratio at any cost, in place of locked borders and 1% of error"},
       {.name = "lodAggressive", .field = &settings.lodAggressive, .help = "aggressiveSimplify for each level"},
+      {.name = "msftLod",
+       .flag = "--msft-lod",
+       .field = &settings.msftLod,
+       .help = "Put all levels in one file, as MSFT_lod"},
   };
 }
 

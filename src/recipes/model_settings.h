@@ -21,6 +21,7 @@ struct ModelSettings {
   std::vector<bool> lodMeshopt;
   bool aggressiveSimplify = false;
   std::vector<bool> lodAggressive;
+  bool msftLod = false;
 };
 
 Settings declare(ModelSettings& settings);

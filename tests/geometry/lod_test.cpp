@@ -116,6 +116,12 @@ TEST(Simplify, TheBorderBetweenTwoPrimitivesStaysClosed) {
   EXPECT_EQ(openEdges(simplified(source, {.ratio = 0.1}).meshes[0]), 0U);
 }
 
+TEST(Simplify, ASeamWhoseSidesDifferByRoundingStaysClosed) {
+  Primitive ball = test::sphereShape(20);
+  for (size_t i = 0; i < ball.vertexCount(); ++i) ball.positions[i].x += ball.uvs[0][i].x == 1 ? 1e-9f : 0;
+  EXPECT_EQ(openEdges(simplified(test::modelOfShape(ball), {.ratio = 0.1}).meshes[0]), 0U);
+}
+
 // On a flat sheet, only the attribute can say where the vertices are needed: around x = 0.5.
 TEST(Simplify, NormalsUvsColoursAndWeightsAllCountAsError) {
   const auto ramp = [](const glm::vec3& position) { return std::clamp((position.x - 0.4f) * 5, 0.0f, 1.0f); };

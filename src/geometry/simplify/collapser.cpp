@@ -168,6 +168,8 @@ void Collapser::attempt(const QueuedEdge& edge) {
   findSides(firstFan_, edge.second);
   if (sides_.empty() || emptiesAPart()) return;
   gatherFan(edge.second, secondFan_);
+  prefetchFan(firstFan_);
+  prefetchFan(secondFan_);
   kept_.clear();
   for (const std::vector<uint32_t>* fan : {&firstFan_, &secondFan_}) {
     std::ranges::copy_if(*fan, std::back_inserter(kept_), [&](uint32_t corner) {
@@ -187,6 +189,7 @@ void Collapser::attempt(const QueuedEdge& edge) {
   }
   const size_t bucket = EdgeQueue::bucketOf(distanceCost + *shading);
   if (bucket > queue_.current()) return queue_.push(edge, bucket);
+  if (a.area + b.area > 0) worstError_ = std::max(worstError_, (planned.cost + *shading) / (a.area + b.area));
   collapse(planned);
 }
 
@@ -245,6 +248,47 @@ void Collapser::collapse(const Plan& plan) {
   for (const uint32_t neighbour : scratch_) enqueue(plan.first, neighbour);
 }
 
+void Collapser::prefetchWedges(uint32_t corner) const {
+  for (const Layer& layer : surface_.layers) {
+    const uint32_t wedge = layer.wedgeOfCorner[corner];
+    if (wedge == kNoIndex) continue;
+    __builtin_prefetch(&layer.weights[wedge]);
+    __builtin_prefetch(&layer.of(wedge).front());
+    __builtin_prefetch(&layer.of(wedge).back());
+  }
+}
+
+// Edges come in the order of their cost, from all over a large mesh, so the time goes in waiting for memory.
+// Each stage reads what the one before it fetched.
+void Collapser::prefetchAhead() const {
+  for (const size_t places : {32, 16, 8}) {
+    const QueuedEdge* edge = queue_.peek(places);
+    if (!edge) continue;
+    const Vertex& a = surface_.vertices[edge->first];
+    const Vertex& b = surface_.vertices[edge->second];
+    if (places == 32) {
+      for (const Vertex* end : {&a, &b}) {
+        __builtin_prefetch(end);
+        __builtin_prefetch(&end->version);
+      }
+    } else if (a.version + b.version == edge->versions) {
+      for (const uint32_t corner : {a.firstCorner, b.firstCorner}) {
+        if (corner == kNoIndex) continue;
+        __builtin_prefetch(&surface_.corners[corner]);
+        for (const Layer& layer : surface_.layers) __builtin_prefetch(&layer.wedgeOfCorner[corner]);
+        if (places == 8) prefetchWedges(corner);
+      }
+    }
+  }
+}
+
+void Collapser::prefetchFan(const std::vector<uint32_t>& fan) const {
+  for (const uint32_t corner : fan) {
+    __builtin_prefetch(&surface_.vertices[surface_.corners[nextInFace(corner)].vertex]);
+    prefetchWedges(nextInFace(corner));
+  }
+}
+
 SimplifyStop Collapser::run(size_t target) {
   while (surface_.triangles > target) {
     const std::optional<QueuedEdge> edge = queue_.pop();
@@ -253,6 +297,7 @@ SimplifyStop Collapser::run(size_t target) {
              : metLockedBorder_ ? SimplifyStop::LockedBorders
                                 : SimplifyStop::FewestTriangles;
     }
+    prefetchAhead();
     attempt(*edge);
   }
   return SimplifyStop::Ratio;

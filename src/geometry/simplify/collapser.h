@@ -16,6 +16,9 @@ class Collapser {
   /// Goes on until at most `target` triangles are left, or no edge can go.
   SimplifyStop run(size_t target);
 
+  /// The largest cost so far, as a distance.
+  float worstError() const { return std::sqrt(worstError_); }
+
  private:
   /// A face on the edge, by its corners at the edge's first and second vertex.
   struct Side {
@@ -34,6 +37,9 @@ class Collapser {
   void findSides(const std::vector<uint32_t>& fan, uint32_t other);
   Plan plan(uint32_t first, uint32_t second) const;
   void enqueue(uint32_t first, uint32_t second);
+  void prefetchWedges(uint32_t corner) const;
+  void prefetchAhead() const;
+  void prefetchFan(const std::vector<uint32_t>& fan) const;
   void attempt(const QueuedEdge& edge);
   bool emptiesAPart() const;
   /// Empty if a face would flip.
@@ -45,6 +51,7 @@ class Collapser {
   Surface& surface_;
   SimplifyOptions options_;
   EdgeQueue queue_;
+  float worstError_ = 0;
   bool metErrorLimit_ = false;
   bool metLockedBorder_ = false;
   // Scratch, about the edge at hand.

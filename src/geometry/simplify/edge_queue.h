@@ -33,6 +33,11 @@ class EdgeQueue {
     return std::nullopt;
   }
 
+  /// The edge that is `places` behind the next one, if that is in the current bucket.
+  const QueuedEdge* peek(size_t places) const {
+    return taken_ + places < buckets_[current_].size() ? &buckets_[current_][taken_ + places] : nullptr;
+  }
+
   size_t current() const { return current_; }
 
   static constexpr size_t kBucketsPerDoubling = 8;

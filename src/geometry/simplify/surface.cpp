@@ -22,22 +22,20 @@ Bounds boundsOf(const Mesh& mesh) {
   return bounds;
 }
 
-void addParts(Surface& surface, const Model& model, std::span<const MeshId> kept) {
+void addParts(Surface& surface, const Model& model, const LeftOut& leftOut) {
   const std::vector<Placement> placements = placementsOf(model);
-  float radius = extentOf(model).diagonal() / 2;
-  if (!std::isnormal(radius)) radius = 1;
-  std::vector<bool> isKept(model.meshes.size());
-  for (const MeshId mesh : kept) isKept[mesh.index] = true;
+  if (const float radius = extentOf(model).diagonal() / 2; std::isnormal(radius)) surface.radius = radius;
   uint32_t faces = 0;
   for (size_t index = 0; index < model.meshes.size(); ++index) {
     const Mesh& mesh = model.meshes[index];
     const Bounds bounds = boundsOf(mesh);
     Part part{.mesh = MeshId(index), .uses = std::max<size_t>(placements[index].uses, 1)};
-    part.toSurface = placements[index].toWorld / radius;
+    part.toSurface = placements[index].toWorld / surface.radius;
     part.centre = bounds.centre();
     for (int k = 0; k < 3; ++k)
       part.radius = std::hypot(part.radius, glm::length(part.toSurface[k]) * bounds.size()[k] / 2);
-    for (; part.primitive < mesh.primitives.size() && !isKept[index]; ++part.primitive) {
+    for (; part.primitive < mesh.primitives.size(); ++part.primitive) {
+      if (leftOut(part.mesh, part.primitive)) continue;
       part.firstFace = faces;
       part.faceCount = mesh.primitives[part.primitive].triangleCount();
       faces += part.faceCount;
@@ -81,12 +79,16 @@ uint64_t motionOf(const Primitive& primitive, size_t vertex) {
 }
 
 void joinVertices(Surface& surface, const Model& model) {
+  // The two sides of a seam often differ by a rounding error, and would tear apart if they counted as two places.
+  constexpr float kStepsInRadius = 0x1p18f;
   std::vector<Identity> identities;
   for (const Part& part : surface.parts) {
     const Primitive& primitive = primitiveOf(model, part);
+    const float scale = part.radius > 0 ? kStepsInRadius / part.radius : 1;
     for (size_t i = 0; i < primitive.vertexCount(); ++i) {
-      const glm::vec3& position = primitive.positions[i];
-      identities.push_back({part.mesh.index, isFinite(position) ? position : part.centre, motionOf(primitive, i)});
+      const glm::vec3 rounded =
+          glm::floor(part.place(primitive.positions[i]) * scale + 0.37f);  // off the centre's planes
+      identities.push_back({part.mesh.index, isFinite(rounded) ? rounded : glm::vec3(0), motionOf(primitive, i)});
     }
   }
   const std::vector<uint32_t> first = firstEqual(
@@ -103,7 +105,8 @@ void joinVertices(Surface& surface, const Model& model) {
       const uint32_t identity = first[base + primitive.indices[i]];
       if (numbers[identity] == kNoIndex) {
         numbers[identity] = static_cast<uint32_t>(surface.vertices.size());
-        surface.vertices.push_back({part.place(identities[identity].position)});
+        const glm::vec3 position = part.place(primitive.positions[primitive.indices[i]]);
+        surface.vertices.push_back({isFinite(position) ? position : glm::vec3(0)});
       }
       surface.corners[3 * size_t{part.firstFace} + i].vertex = numbers[identity];
       surface.firstVertices.push_back(numbers[identity]);
@@ -203,9 +206,9 @@ void addEdges(Surface& surface) {
 
 }  // namespace
 
-Surface buildSurface(const Model& model, std::span<const MeshId> kept) {
+Surface buildSurface(const Model& model, const LeftOut& leftOut) {
   Surface surface;
-  addParts(surface, model, kept);
+  addParts(surface, model, leftOut);
   joinVertices(surface, model);
   for (uint32_t part = 0; part < surface.parts.size(); ++part) {
     const uint32_t first = surface.parts[part].firstFace;

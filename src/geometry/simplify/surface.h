@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -75,6 +76,7 @@ struct Surface {
   std::vector<std::pair<uint32_t, uint32_t>> edges;  // at the start
   size_t sourceTriangles = 0;                        // both count each use of a mesh
   size_t triangles = 0;
+  float radius = 1;  // in metres
 
   const glm::vec3& positionAt(uint32_t corner) const { return vertices[corners[corner].vertex].position; }
   /// As long as twice the face's area.
@@ -91,7 +93,8 @@ inline const Primitive& primitiveOf(const Model& model, const Part& part) {
   return model.meshes[part.mesh].primitives[part.primitive];
 }
 
-Surface buildSurface(const Model& model, std::span<const MeshId> kept);
+using LeftOut = std::function<bool(MeshId, size_t primitive)>;
+Surface buildSurface(const Model& model, const LeftOut& leftOut);
 
 /// Adds the attribute layers to a surface that has its faces and vertices.
 void addLayers(Surface& surface, const Model& model);

@@ -1,0 +1,259 @@
+#include "project/editable_parts.h"
+
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "core/encoding.h"
+#include "core/json.h"
+#include "core/text.h"
+#include "model/hierarchy.h"
+#include "project/guid.h"
+#include "project/material_file.h"
+#include "project/model_parts.h"
+#include "texture/decode_texture.h"
+
+namespace smelt {
+namespace {
+
+Json readObject(const Path& file, int newestVersion) {
+  return stampOf(file) ? inFile(file, [&] { return parseDocument(readFile(file), newestVersion); }) : Json::object();
+}
+
+Path sidecarOf(const Path& file) { return file.native() + std::string(kSidecarSuffix); }
+
+Json importedOf(const Json& part) {
+  return part.contains("imported") && part["imported"].is_object() ? part["imported"] : Json::object();
+}
+
+// Large values are remembered by their hash.
+Json memoOf(const Json& value) { return value.is_structured() ? Json(sha256(asBytes(toText(value))).hex(16)) : value; }
+
+bool isEdited(const Json& part, const std::string& key) {
+  return memoOf(part.value(key, Json())) != importedOf(part).value(key, Json());
+}
+
+bool isBookkeeping(const std::string& key) {
+  return key == "id" || key == "version" || key == "imported" || key.ends_with("extureHash");
+}
+
+std::set<std::string> keysOf(std::initializer_list<Json> objects) {
+  std::set<std::string> keys;
+  for (const Json& object : objects) {
+    for (const auto& item : object.items()) keys.insert(item.key());
+  }
+  std::erase_if(keys, isBookkeeping);
+  return keys;
+}
+
+// An extracted image's sidecar holds the hash of the file as it was written.
+bool wasEdited(const Path& file) {
+  if (extensionOf(file) == ".png")
+    return readObject(sidecarOf(file), kSidecarVersion).value("source", Json()) != sha256(readFile(file)).hex(16);
+  const Json part = readObject(file, kPartVersion);
+  return std::ranges::any_of(keysOf({part, importedOf(part)}),
+                             [&](const std::string& key) { return isEdited(part, key); });
+}
+
+Json toJson(std::initializer_list<float> numbers) {
+  Json list = Json::array();
+  for (const float number : numbers) list.push_back(shortFloat(number));
+  return list;
+}
+
+// Everything is read and decided first, so that a fault in any old file leaves them all as they were.
+class PartWriter {
+ public:
+  PartWriter(const Project& project, const Asset& asset, const PreparedModel& prepared, const Json& before,
+             Report& report)
+      : project_(project), asset_(asset), prepared_(prepared), model_(prepared.model), report_(report) {
+    for (const Json& path : before.is_object() ? before.flatten() : Json::object()) {
+      // The list is a user's file too, and may only name parts of this model.
+      const Path file = path.is_string()
+                            ? (project.source / Path(path.get<std::string>()).relative_path()).lexically_normal()
+                            : Path();
+      for (const char* kind : {"textures", "materials", "meshes"}) {
+        if (file.parent_path() == partFolder(asset.file, kind) && stampOf(file)) orphans_.insert(file);
+      }
+    }
+  }
+
+  Json write() {
+    const std::vector<std::string> materials = planMaterials();
+    planTree(planMeshes(materials));
+    std::vector<Path> removals;
+    for (const Path& file : orphans_) {
+      if (!wasEdited(file)) {
+        removals.push_back(file);
+        continue;
+      }
+      report_.warn("import.edited-orphan",
+                   fmt::format("no longer needs {}, which was edited, and stays", pathOf(file)));
+    }
+    for (const auto& [file, bytes] : files_) {
+      if (!stampOf(file) || readFile(file) != bytes) writeFile(file, bytes);
+    }
+    for (const Path& file : removals) {
+      removeFile(file);
+      removeFile(sidecarOf(file));
+    }
+    report_.set("removed", removals.size());
+    return generated_;
+  }
+
+ private:
+  std::string pathOf(const Path& file) const { return "/" + toNfc(file.lexically_relative(project_.source).native()); }
+
+  void keep(const char* kind, const Path& file) {
+    orphans_.erase(file);
+    generated_[kind].push_back(pathOf(file));
+  }
+
+  std::string guidOfAsset(const Path& file) const {
+    const Json own = extensionOf(file) == ".json" ? readObject(file, kPartVersion) : Json::object();
+    return own.value("id", readObject(sidecarOf(file), kSidecarVersion).value("id", deriveGuid(pathOf(file))));
+  }
+
+  // Three ways: a key that the user has changed since the last import stays, and the others follow the source.
+  std::string planPart(const char* kind, const Path& file, const Json& fresh) {
+    const Json old = readObject(file, kPartVersion);
+    Json part = old;
+    for (const std::string& key : keysOf({fresh, importedOf(old)})) {
+      if (isEdited(old, key)) continue;
+      part.erase(key);
+      if (fresh.contains(key)) part[key] = fresh[key];
+    }
+    part["imported"] = Json::object();
+    for (const auto& item : fresh.items()) part["imported"][item.key()] = memoOf(item.value());
+    part["version"] = kPartVersion;
+    part["id"] = old.value("id", deriveGuid(asset_.guid, file.filename().native()));
+    files_[file] = copyOf(asBytes(toPrettyText(part)));
+    keep(kind, file);
+    return part["id"];
+  }
+
+  // Its name holds a hash of the source's image, so a new image takes over the old file's sidecar, and so its GUID.
+  std::string planImage(const ImageFile& image, const std::string& hash, std::string name, const std::string& suffix) {
+    while (!imageNames_.insert(foldCase(name + suffix)).second) name += "_";
+    Path file = partFolder(asset_.file, "textures") / fmt::format("{}_{}{}.png", name, hash, suffix);
+    const auto older = std::ranges::find_if(orphans_, [&](const Path& orphan) {
+      const std::string& text = orphan.native();
+      const size_t at = file.native().size() - suffix.size() - 12;
+      return text.size() == file.native().size() && std::string(text).replace(at, 8, hash) == file.native();
+    });
+    const Path old = older == orphans_.end() ? file : *older;
+    Json sidecar = readObject(sidecarOf(old), kSidecarVersion);
+    if (old != file && wasEdited(old)) {
+      report_.warn("import.edit-kept", fmt::format("has a new image for {}, which was edited, and stays", pathOf(old)),
+                   "Delete it to take the new one.");
+      file = old;
+    }
+    sidecar["id"] = sidecar.value("id", deriveGuid(asset_.guid, name + suffix + ".png"));
+    if (!stampOf(file)) {
+      files_[file] = image.mimeType == "image/png" ? *image.bytes : encodePng(decodeTexture(*image.bytes));
+      sidecar["version"] = kSidecarVersion;
+      sidecar["source"] = sha256(files_[file]).hex(16);
+      files_[sidecarOf(file)] = copyOf(asBytes(toPrettyText(sidecar)));
+    }
+    keep("textures", file);
+    return sidecar["id"];
+  }
+
+  void planTextures(const Material& material, const std::string& materialName, Json& fields) {
+    for (const auto& [key, member, suffix] : kTextureKeys) {
+      const std::string hash = imageHashOf(model_, material.*member);
+      if (hash.empty()) continue;
+      const ImageFile& image = model_.images[model_.textures[(material.*member).texture].image];
+      const std::optional<Path> file =
+          image.uri.empty() ? std::nullopt : Files(project_.source).find(Path(asset_.file).parent_path(), image.uri);
+      if (file && readFile(*file) == *image.bytes) {
+        fields[key] = guidOfAsset(file->lexically_normal());
+        continue;
+      }
+      if (!sniffImage(*image.bytes)) continue;
+      std::string& guid = imageGuids_[hash];
+      if (guid.empty())
+        guid =
+            planImage(image, hash,
+                      image.name.empty() ? materialName : toFileName(toNfc(Path(image.name).stem().native())), suffix);
+      fields[key] = guid;
+      fields[key + std::string("Hash")] = hash;
+    }
+  }
+
+  std::vector<std::string> planMaterials() {
+    std::vector<std::string> guids;
+    for (const Json& material : describeMaterials(model_, prepared_.materialNames)) {
+      const size_t index = guids.size();
+      if (!prepared_.overrides[index].empty()) {
+        orphans_.erase(prepared_.overrides[index]);
+        guids.push_back(guidOfAsset(prepared_.overrides[index]));
+        continue;
+      }
+      Json fields = material["fields"];
+      planTextures(model_.materials[index], prepared_.materialNames[index], fields);
+      guids.push_back(
+          planPart("materials", partFolder(asset_.file, "materials") / material["file"].get<std::string>(), fields));
+    }
+    return guids;
+  }
+
+  std::map<size_t, Json> planMeshes(const std::vector<std::string>& materials) {
+    std::string postprocessor = "none";
+    asset_.settings.apply("", declarePostprocessor(postprocessor));
+    std::map<size_t, Json> byNode;
+    for (const Json& mesh : describeMeshes(model_)) {
+      Json fields{{"model", asset_.guid}, {"mesh", mesh["mesh"]}, {"postprocessor", postprocessor}};
+      if (mesh.contains("material")) fields["material"] = materials[mesh["material"].get<size_t>()];
+      byNode[mesh["node"]].push_back(
+          planPart("meshes", partFolder(asset_.file, "meshes") / mesh["file"].get<std::string>(), fields));
+    }
+    return byNode;
+  }
+
+  void planTree(const std::map<size_t, Json>& meshes) {
+    const std::vector<NodeId> parents = parentsOf(model_);
+    std::map<NodeId, size_t> places;
+    Json nodes = Json::array();
+    for (const NodeId id : shownNodes(model_)) {
+      const auto& [at, turn, size] = model_.nodes[id].local;
+      Json node{{"name", model_.nodes[id].name},
+                {"position", toJson({at.x, at.y, at.z})},
+                {"rotation", toJson({turn.x, turn.y, turn.z, turn.w})},
+                {"scale", toJson({size.x, size.y, size.z})}};
+      if (parents[id.index]) node["parent"] = places[parents[id.index]];
+      if (meshes.contains(id.index)) node["meshes"] = meshes.at(id.index);
+      places[id] = nodes.size();
+      nodes.push_back(std::move(node));
+    }
+    const Path file = asset_.file + ".prefab.json";
+    const Json old = readObject(file, kPartVersion);
+    if (isEdited(old, "nodes") && importedOf(old).value("nodes", Json()) != memoOf(nodes)) {
+      report_.warn("import.edit-kept",
+                   fmt::format("has a new node tree for {}, which was edited, and stays", pathOf(file)),
+                   "Delete it to take the new one.");
+    }
+    planPart("prefabs", file, {{"model", asset_.guid}, {"nodes", std::move(nodes)}});
+  }
+
+  const Project& project_;
+  const Asset& asset_;
+  const PreparedModel& prepared_;
+  const Model& model_;
+  Report& report_;
+  std::set<Path> orphans_;
+  std::map<Path, Bytes> files_;
+  std::map<std::string, std::string> imageGuids_;  // by hash
+  std::set<std::string> imageNames_;
+  Json generated_{{"meshes", Json::array()}, {"materials", Json::array()}, {"textures", Json::array()}};
+};
+
+}  // namespace
+
+Json writeEditableParts(const Project& project, const Asset& asset, const PreparedModel& prepared, const Json& before,
+                        Report& report) {
+  return PartWriter(project, asset, prepared, before, report).write();
+}
+
+}  // namespace smelt

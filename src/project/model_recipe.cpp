@@ -1,0 +1,93 @@
+#include "project/model_recipe.h"
+
+#include <fmt/core.h>
+
+#include "core/json.h"
+#include "core/text.h"
+#include "model/merge_equal.h"
+#include "model/prune.h"
+#include "project/model_parts.h"
+#include "recipes/load_model.h"
+
+namespace smelt {
+namespace {
+
+// Rides on a material until merging is over, and keeps it from merging with any other.
+constexpr std::string_view kOverrideMark = "override";
+
+Script loadScript(const Project& project, const std::string& id, Asset& asset) {
+  const std::string& name = project.postprocessors.at(id).file;
+  if (extensionOf(name) != ".lua") {
+    throw Error("script.not-lua", fmt::format("its postprocessor \"{}\" is \"{}\", and smelt runs only Lua", id, name),
+                "Write it as a .lua file, and declare that in smelt.json.");
+  }
+  Files files(project.root);
+  const std::optional<Path> file = files.find(project.root, name);
+  if (!file)
+    throw Error("script.missing",
+                fmt::format("its postprocessor \"{}\" is \"{}\", which is not in the project", id, name));
+  Script script{name, std::string(asText(*files.read(*file)))};
+  std::ranges::move(files.dependencies(), std::back_inserter(asset.dependencies));
+  return script;
+}
+
+}  // namespace
+
+std::string ModelRecipe::key() {
+  return toText(Json::array({valuesOf(declare(settings)), valuesOf(declare(treatment)), recipeVersion,
+                             script ? script->name : "", script ? sha256(asBytes(script->text)).hex() : ""}));
+}
+
+ModelSettings modelSettingsOf(const Asset& asset) {
+  ModelSettings settings;
+  asset.settings.apply("model", declare(settings));
+  fitToLodCount(settings);
+  return settings;
+}
+
+ModelRecipe modelRecipeOf(const Project& project, Asset& asset) {
+  ModelRecipe recipe{modelSettingsOf(asset)};
+  asset.settings.apply("doctor", declare(recipe.treatment));
+  std::string id = "none";
+  asset.settings.apply("", declarePostprocessor(id));
+  if (project.postprocessors.contains(id)) {
+    recipe.script = loadScript(project, id, asset);
+    recipe.recipeVersion = project.postprocessors.at(id).recipeVersion;
+  } else if (id != "none") {
+    std::vector<std::string> ids;
+    for (const auto& [declared, postprocessor] : project.postprocessors) ids.push_back(declared);
+    const std::string near = nearestWord(id, ids);
+    asset.report.warn("script.undeclared",
+                      fmt::format("the postprocessor \"{}\" is not declared in smelt.json, and changes nothing", id),
+                      near.empty() ? "" : fmt::format("Did you mean \"{}\"?", near));
+  }
+  return recipe;
+}
+
+PreparedModel prepareModel(const Project& project, const Path& source, const ModelRecipe& recipe, Files& files,
+                           Report& report) {
+  PreparedModel prepared{loadModel(source, files, report)};
+  Model& model = prepared.model;
+  const auto mark = [](const std::string& path, Material& material) {
+    material.name = Path(path).stem().stem();
+    material.extensions.push_back({std::string(kOverrideMark), path});
+  };
+  if (recipe.script) postprocess(model, *recipe.script, mark, report);
+  treat(model, recipe.treatment, std::nullopt, report);
+  pruneUnused(model, report);
+  mergeEqualMaterials(model, report);
+
+  for (Material& material : model.materials) {
+    const Extension* marked = material.extension(kOverrideMark);
+    const Path path = marked ? marked->json : "";
+    prepared.overrides.push_back(
+        !marked
+            ? path
+            : ((path.is_absolute() ? project.source : source.parent_path()) / path.relative_path()).lexically_normal());
+    std::erase_if(material.extensions, [](const Extension& extension) { return extension.name == kOverrideMark; });
+  }
+  prepared.materialNames = materialFileNames(model);
+  return prepared;
+}
+
+}  // namespace smelt

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "project/asset.h"
+#include "project/project.h"
+#include "recipes/model_settings.h"
+#include "recipes/treat.h"
+#include "script/postprocess.h"
+
+/// What `build` and `import` both do to a model before they part ways.
+namespace smelt {
+
+struct ModelRecipe {
+  ModelSettings settings;
+  Treatment treatment;
+  std::optional<Script> script;
+  int recipeVersion = 0;
+
+  /// Text that differs whenever the result may.
+  std::string key();
+};
+
+ModelSettings modelSettingsOf(const Asset& asset);
+
+/// Notes the script among the asset's dependencies. Throws if it is declared and cannot run.
+ModelRecipe modelRecipeOf(const Project& project, Asset& asset);
+
+struct PreparedModel {
+  Model model;
+  std::vector<std::string> materialNames;  // of their files, without the suffix
+  std::vector<Path> overrides;             // by material: the .mat.json that a hook chose, or empty
+};
+
+/// Loads the model, runs its hooks and the doctor's fixes, prunes, and merges equal materials.
+PreparedModel prepareModel(const Project& project, const Path& source, const ModelRecipe& recipe, Files& files,
+                           Report& report);
+
+}  // namespace smelt

@@ -1,0 +1,1 @@
+smelt_layer(PACKAGES lua5.4-c++)
