@@ -8,6 +8,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Layers.cmake)
 
 smelt_add_layers()
+include(cmake/Install.cmake)
 
 if(SMELT_TESTS)
   enable_testing()

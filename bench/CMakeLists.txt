@@ -1,2 +1,3 @@
 add_subdirectory(fbx)
 add_subdirectory(atlas)
+add_subdirectory(assembly)

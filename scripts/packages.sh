@@ -5,7 +5,7 @@ build_packages=(
   libcli11-dev libfmt-dev nlohmann-json3-dev libssl-dev libtbb-dev libutf8proc-dev libglm-dev libfast-float-dev
   libhwy-dev libspng-dev libjpeg62-turbo-dev libwebp-dev libtiff-dev libstb-dev liblcms2-dev
   libastcenc-dev libdeflate-dev libzstd-dev
-  libre2-dev libeigen3-dev liblua5.4-dev libmeshoptimizer-dev libdraco-dev libtinyobjloader-dev
+  libre2-dev libeigen3-dev liblua5.4-dev libmeshoptimizer-dev libdraco-dev libtinyobjloader-dev libpugixml-dev
 )
 test_packages=(
   git libgtest-dev libgmock-dev librapidcheck-dev clang-format-19 clang-tidy-19

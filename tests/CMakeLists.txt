@@ -24,3 +24,5 @@ endforeach()
 if(TARGET test_cli)
   add_dependencies(test_cli smelt)
 endif()
+
+add_subdirectory(library)

@@ -12,12 +12,14 @@ std::unique_ptr<Command> makeProbe();
 std::unique_ptr<Command> makeDoctor();
 std::unique_ptr<Command> makeTexture();
 std::unique_ptr<Command> makeLod();
+std::unique_ptr<Command> makeMerge();
+std::unique_ptr<Command> makeAssemble();
 
 std::vector<CommandEntry> commands() {
   return {
-      {"init", makeInit},     {"build", makeBuild},     {"import", makeImport},
-      {"cache", makeCache},   {"convert", makeConvert}, {"probe", makeProbe},
-      {"doctor", makeDoctor}, {"texture", makeTexture}, {"lod", makeLod},
+      {"init", makeInit},       {"build", makeBuild}, {"import", makeImport},     {"cache", makeCache},
+      {"convert", makeConvert}, {"probe", makeProbe}, {"doctor", makeDoctor},     {"texture", makeTexture},
+      {"lod", makeLod},         {"merge", makeMerge}, {"assemble", makeAssemble},
   };
 }
 

@@ -8,8 +8,10 @@
 #include "core/limits.h"
 #include "core/parallel.h"
 #include "geometry/carve.h"
+#include "model/hierarchy.h"
 #include "recipes/add_clips.h"
 #include "recipes/convert_outputs.h"
+#include "recipes/merge_files.h"
 #include "recipes/props.h"
 #include "recipes/save_model.h"
 #include "recipes/summary.h"
@@ -52,7 +54,12 @@ class Converter {
         plan_(job),
         clipOptions_(clipOptionsOf(job)),
         depth_(depthOf(job.listNodes.value_or(""))),
-        clipFiles_(loadClipFiles(job.clips, files_, job.fps, report)) {}
+        clipFiles_(loadClipFiles(job.clips, files_, job.fps, report)),
+        donors_(loadNamedModels(job.mergeSkins, files_, report)) {
+    if (!job.submodel.empty() && (job.split || !job.keep.empty())) {
+      throw Error("usage.invalid", "--submodel cannot go with --keep or --split");
+    }
+  }
 
   void convertInput(size_t index, Outcome& outcome) {
     const std::string& input = job_.inputs[index];
@@ -65,7 +72,11 @@ class Converter {
     // glTF is copied as it is.
     if (model.meshes.empty() && (extensionOf(input) == ".fbx" || extensionOf(input) == ".bvh"))
       nameClipsAfterFile(model, input);
+    if (!donors_.empty()) model = mergeSkins({input, std::move(model)}, donors_, report);
     addClips(model, clipFiles_, clipOptions_, report);
+    if (job_.resolveIds) report.note("merge.ids-resolved", fmt::format("made up {} ids", resolveIds(model)));
+    if (!job_.submodel.empty())
+      model = extractSubmodel(model, nodesBelow(model, findNodes(model, job_.submodel)), report);
 
     if (job_.split) return split(model, index, outcome);
     if (!job_.keep.empty()) model = prop(model, findNodes(model, job_.keep), report);
@@ -111,13 +122,14 @@ class Converter {
   size_t depth_;
   Files files_;
   std::vector<ClipFile> clipFiles_;
+  std::vector<NamedModel> donors_;
 };
 
 }  // namespace
 
 Settings declare(ConvertJob& job) {
   const Settings own{
-      {.flag = "INPUT...", .field = &job.inputs, .help = "Models: glTF, GLB, VRM, FBX, OBJ or BVH"},
+      {.flag = "INPUT...", .field = &job.inputs, .help = "Models: glTF, GLB, VRM, FBX, OBJ, PMX or BVH"},
       {.flag = "-o,--output PATH",
        .field = &job.output,
        .help = "A .glb, .gltf or .vrm, or a folder [beside the input]"},
@@ -130,6 +142,13 @@ Settings declare(ConvertJob& job) {
       {.flag = "--clip-names NAME...", .field = &job.clipNames, .help = "Name the added clips, in order"},
       {.flag = "--drop-model-clips", .field = &job.dropModelClips, .help = "Leave out the input's own clips"},
       {.flag = "--rename CLIP=MODEL...", .field = &job.renames, .help = "Bind a clip's bone to a bone of another name"},
+      {.flag = "--merge-skins FILE...",
+       .field = &job.mergeSkins,
+       .help = "Move these files' skinned meshes onto the input's skeleton"},
+      {.flag = "--submodel NODE...",
+       .field = &job.submodel,
+       .help = "Export these nodes as a submodel, for `smelt merge`"},
+      {.flag = "--resolve-ids", .field = &job.resolveIds, .help = "Give every node a unique id"},
       {.flag = "--list-nodes [DEPTH]", .field = &job.listNodes, .help = "Print the nodes, and write nothing"},
       {.flag = "--keep NODE...", .field = &job.keep, .help = "Keep only these nodes, and stand them at the origin"},
       {.flag = "--split [DIR]", .field = &job.split, .help = "Write each top node, or each of --keep, as its own GLB"},

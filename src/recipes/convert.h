@@ -20,6 +20,10 @@ struct ConvertJob {
   std::vector<std::string> renames;  // "clipBone=modelBone"
   bool dropModelClips = false;
 
+  std::vector<std::string> mergeSkins;
+  std::vector<std::string> submodel;
+  bool resolveIds = false;
+
   std::optional<std::string> listNodes;  // how many levels, or empty for all
   std::vector<std::string> keep;
   std::optional<std::string> split;  // the folder, or empty for `output`

@@ -26,7 +26,7 @@ bool namesFolder(const Path& output) {
 }  // namespace
 
 OutputPlan::OutputPlan(const ConvertJob& job) : job_(job) {
-  for (const auto* paths : {&job.inputs, &job.clips}) {
+  for (const auto* paths : {&job.inputs, &job.clips, &job.mergeSkins}) {
     for (const std::string& path : *paths) sources_.push_back(smelt::canonical(path));
   }
   std::ranges::sort(sources_);

@@ -4,10 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "assembly/outfit_file.h"
 #include "formats/bvh/read.h"
 #include "formats/fbx/read.h"
 #include "formats/gltf/read.h"
 #include "formats/obj/read.h"
+#include "formats/pmx/read.h"
 
 namespace smelt {
 namespace {
@@ -26,6 +28,11 @@ Model loadBvh(const Source& in) { return readBvh(in.bytes, in.report); }
 Model loadFbx(const Source& in) {
   return readFbx(in.bytes, in.path, in.files, {.fps = in.options.fps, .clipsOnly = in.options.clipsOnly}, in.report);
 }
+Model loadPmx(const Source& in) { return readPmx(in.bytes, in.path, in.files, in.report); }
+Model loadOutfit(const Source& in) {
+  const auto loadPart = [&](const Path& part, Report& report) { return loadModel(part, in.files, report, in.options); };
+  return *readOutfit(in.path, in.files, loadPart, in.report)->model;
+}
 
 struct ModelFormat {
   std::string_view extension;
@@ -33,8 +40,8 @@ struct ModelFormat {
 };
 
 constexpr ModelFormat kFormats[] = {
-    {".glb", loadGltf}, {".gltf", loadGltf}, {".vrm", loadGltf},
-    {".fbx", loadFbx},  {".obj", loadObj},   {".bvh", loadBvh},
+    {".glb", loadGltf}, {".gltf", loadGltf}, {".vrm", loadGltf}, {".fbx", loadFbx},
+    {".obj", loadObj},  {".bvh", loadBvh},   {".pmx", loadPmx},  {".outfit.json", loadOutfit},
 };
 
 struct AuthoringFormat {
@@ -60,7 +67,8 @@ constexpr AuthoringFormat kAuthoringFormats[] = {
 };
 
 const ModelFormat* formatOf(const Path& path) {
-  const auto* format = std::ranges::find(kFormats, extensionOf(path), &ModelFormat::extension);
+  const std::string extension = isOutfitFile(path) ? ".outfit.json" : extensionOf(path);
+  const auto* format = std::ranges::find(kFormats, extension, &ModelFormat::extension);
   return format == std::end(kFormats) ? nullptr : format;
 }
 

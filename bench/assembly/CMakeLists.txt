@@ -1,0 +1,2 @@
+add_executable(bench_assembly bench_assembly.cpp)
+target_link_libraries(bench_assembly PRIVATE smelt_assembly)

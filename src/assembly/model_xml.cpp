@@ -1,0 +1,107 @@
+#include "assembly/model_xml.h"
+
+#include <sstream>
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include "core/text.h"
+
+namespace smelt {
+namespace {
+
+constexpr int kMostTemplates = 16;
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kPadding = " \t\r\n\"";
+  text.remove_prefix(std::min(text.find_first_not_of(kPadding), text.size()));
+  return text.substr(0, text.find_last_not_of(kPadding) + 1);
+}
+
+Path locate(const Path& from, std::string_view name, Files& files) {
+  if (const std::optional<Path> found = files.find(from.parent_path(), trimmed(name))) return *found;
+  throw Error("merge.file-missing", fmt::format("names \"{}\", which is not there", trimmed(name)));
+}
+
+// The simulator takes names in any letter case.
+std::vector<pugi::xml_node> childrenOf(const pugi::xml_node& parent, std::string_view name) {
+  std::vector<pugi::xml_node> found;
+  for (const pugi::xml_node& child : parent.children()) {
+    if (toLower(child.name()) == name) found.push_back(child);
+  }
+  return found;
+}
+
+pugi::xml_attribute attributeOf(const pugi::xml_node& node, std::string_view name) {
+  return node.find_attribute([&](const pugi::xml_attribute& each) { return toLower(each.name()) == name; });
+}
+
+std::vector<XmlLod> readLods(const Path& path, Files& files, int depth) {
+  if (depth > kMostTemplates) throw Error("merge.xml", "is a template of itself");
+  const SharedBytes bytes = files.read(path);
+  pugi::xml_document document;
+  if (const pugi::xml_parse_result result = document.load_buffer(bytes->data(), bytes->size()); !result) {
+    throw Error("merge.xml", fmt::format("is not XML: {}, at byte {}", result.description(), result.offset));
+  }
+  const std::vector<pugi::xml_node> infos = childrenOf(document, "modelinfo");
+  const std::vector<pugi::xml_node> lists = infos.empty() ? infos : childrenOf(infos[0], "lods");
+  const pugi::xml_node list = lists.empty() ? pugi::xml_node() : lists[0];
+
+  std::vector<XmlLod> lods;
+  if (const pugi::xml_attribute name = attributeOf(list, "template")) {
+    const Path inherited = locate(path, name.value(), files);
+    lods = inFile(inherited, [&] { return readLods(inherited, files, depth + 1); });
+  }
+  const size_t inheritedCount = lods.size();
+  for (const pugi::xml_node& element : childrenOf(list, "lod")) {
+    const pugi::xml_attribute index = attributeOf(element, "index");
+    const bool extends = index && inheritedCount;
+    if (extends && index.as_uint() >= inheritedCount) {
+      throw Error("merge.xml", fmt::format("adds to LOD {}, but its template has {}", index.value(), inheritedCount));
+    }
+    XmlLod& lod = extends ? lods[index.as_uint()] : lods.emplace_back(XmlLod{0, {{}}});
+    lod.minSize = attributeOf(element, "minsize").as_double(lod.minSize);
+    if (const pugi::xml_attribute file = attributeOf(element, "modelfile")) {
+      lod.models[0] = locate(path, file.value(), files);
+    } else if (!extends) {
+      lod.models[0] = locate(path, fmt::format("{}_LOD{}.gltf", path.stem().string(), lods.size() - 1), files);
+    }
+    for (const pugi::xml_node& merge : childrenOf(element, "mergemodel")) {
+      lod.models.push_back(locate(path, merge.text().get(), files));
+    }
+  }
+  if (lods.empty()) throw Error("merge.xml", "has no <LOD> in <ModelInfo><LODS>");
+  return lods;
+}
+
+Path xmlOfConfig(const Path& path, Files& files, Report& report) {
+  std::istringstream lines{std::string(asText(*files.read(path)))};
+  std::optional<Path> xml;
+  for (std::string line; std::getline(lines, line);) {
+    line.resize(std::min({line.size(), line.find(';'), line.find("//")}));
+    const size_t equals = line.find('=');
+    if (equals == line.npos) continue;
+    const std::string key = toLower(trimmed(std::string_view(line).substr(0, equals)));
+    const std::string_view name = trimmed(std::string_view(line).substr(equals + 1));
+    if (name.empty() || (key != "normal" && key != "exterior" && key != "interior")) continue;
+    if (xml) {
+      report.add({Severity::Warning, "merge.second-model", path,
+                  fmt::format("also names {}, which was not merged", name), "Merge that file on its own."});
+    } else {
+      xml = locate(path, name, files);
+    }
+  }
+  if (!xml) throw Error("merge.xml", "names no model as normal=, exterior= or interior=");
+  return *xml;
+}
+
+}  // namespace
+
+bool isModelXml(const Path& path) { return extensionOf(path) == ".xml" || extensionOf(path) == ".cfg"; }
+
+std::vector<XmlLod> readModelXml(const Path& path, Files& files, Report& report) {
+  const Path xml = extensionOf(path) == ".cfg" ? inFile(path, [&] { return xmlOfConfig(path, files, report); }) : path;
+  return inFile(xml, [&] { return readLods(xml, files, 0); });
+}
+
+}  // namespace smelt
