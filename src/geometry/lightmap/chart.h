@@ -17,6 +17,7 @@ struct Shell {
   std::vector<uint32_t> across;      // by corner: the other face's corner on its edge, or kNoIndex
   std::vector<glm::vec3> normals;    // by face
   std::vector<float> areas;          // by face; 0 for one that has no area to unwrap
+  float thinnest = 0;                // a narrower face would close up in float UVs, so it is left unjoined, and widened
 
   /// Corners are joined only within one `group`, which is given by face.
   Shell(std::vector<glm::vec3> corners, std::span<const uint32_t> groups);

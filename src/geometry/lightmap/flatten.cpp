@@ -22,6 +22,17 @@ struct Edge {
   uint32_t to;
 };
 
+// Makes a chart of one needle that wide, by lifting its middle corner.
+void widen(Chart& chart, float width) {
+  if (std::min(chart.size.x, chart.size.y) >= width) return;
+  const int along = chart.size.x > chart.size.y ? 0 : 1;
+  std::array<size_t, 3> order{0, 1, 2};
+  std::ranges::stable_sort(order, {}, [&](size_t corner) { return chart.uvs[corner][along]; });
+  chart.size = glm::max(chart.size, width);
+  for (const size_t corner : order) chart.uvs[corner][1 - along] = corner == order[1] ? width : 0;
+  chart.uvs[order[2]][along] = chart.size[along];
+}
+
 class Flattener {
  public:
   Flattener(const Shell& shell, Patch patch) : shell_(shell), sheet_{std::move(patch)} {
@@ -64,6 +75,7 @@ class Flattener {
       if (!alone && stretch() > kFlatEnough) relax(shell_, sheet_);
       if (alone || (stretch() <= kMostStretch && !hasInvertedHole() && !rimCrossesItself())) {
         Chart chart = upright();
+        if (alone) widen(chart, 2 * shell_.thinnest);
         if (alone || std::max(chart.size.x, chart.size.y) <= longest) return charts.push_back(std::move(chart));
       }
       halve();

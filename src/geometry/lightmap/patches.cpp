@@ -18,6 +18,9 @@ constexpr float kJoiningCone = 0.17f;
 // A patch with less than this share of its neighbour's area is a scrap.
 constexpr float kScrapShare = 0.5f;
 
+// Of the side of a square of the whole area: about ten steps of a float UV.
+constexpr float kThinnestShare = 1e-6f;
+
 float edgeLength(const Shell& shell, uint32_t corner) {
   return glm::distance(shell.positions[corner], shell.positions[nextCorner(corner)]);
 }
@@ -124,10 +127,17 @@ Shell::Shell(std::vector<glm::vec3> corners, std::span<const uint32_t> groups)
     normals.emplace_back(std::isnormal(area) ? glm::normalize(normal) : glm::dvec3(0));
   }
 
+  thinnest = kThinnestShare * static_cast<float>(std::sqrt(std::accumulate(areas.begin(), areas.end(), 0.0)));
+  std::vector<bool> joinable(areas.size());
+  for (uint32_t face = 0; face < areas.size(); ++face) {
+    const float longest =
+        std::max({edgeLength(*this, 3 * face), edgeLength(*this, 3 * face + 1), edgeLength(*this, 3 * face + 2)});
+    joinable[face] = 2 * areas[face] > thinnest * longest;
+  }
   const auto edgeOf = [&](size_t corner) {
     const uint64_t from = points[corner];
     const uint64_t to = points[nextCorner(corner)];
-    return areas[corner / 3] > 0 ? std::min(from, to) << 32 | std::max(from, to) : ~uint64_t{corner};
+    return joinable[corner / 3] ? std::min(from, to) << 32 | std::max(from, to) : ~uint64_t{corner};
   };
   const std::vector<uint32_t> first =
       firstEqual(points.size(), edgeOf, [&](size_t a, size_t b) { return edgeOf(a) == edgeOf(b); });
