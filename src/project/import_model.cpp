@@ -1,5 +1,7 @@
 #include "project/import_model.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "core/json.h"
@@ -35,16 +37,25 @@ Asset assetAt(const Project& project, const Path& file) {
   return asset;
 }
 
-// Without -o, it replaces only the GLB that an earlier import of a file of this name made.
-void copyIn(const Path& original, const Asset& asset, const Json& sidecar, bool named, Report& report) {
-  const Json source = sidecar.value("source", Json());
-  if (!named && stampOf(asset.file) &&
-      !(source.is_string() && Path(source.get<std::string>()).filename() == original.filename())) {
-    throw Error("import.exists", fmt::format("would replace {}, which did not come from it", asset.name()),
-                "Name the place with -o.");
+// Whether a build's scan would list the file.
+bool isScanned(const Project& project, const Path& file) {
+  if (!isWithin(file, project.source) || isWithin(file, project.output)) return false;
+  for (Path path = file.lexically_relative(project.source); !path.empty(); path = path.parent_path()) {
+    const auto matches = [&](const std::string& glob) { return matchesAsset(glob, path.native()); };
+    if (path.filename().native().starts_with('.') || std::ranges::any_of(project.exclude, matches)) return false;
+  }
+  return true;
+}
+
+// Without -o, it replaces only the GLB that an earlier import of this very file made.
+void copyIn(const Project& project, const Path& original, const Asset& asset, bool named, Json& sidecar, Report& report) {
+  const std::string source = original.lexically_relative(project.root);
+  if (!named && stampOf(asset.file) && sidecar.value("source", Json()) != source) {
+    throw Error("import.exists", fmt::format("would replace {}, which did not come from it", asset.name()), "Name the place with -o.");
   }
   Files files;
   saveModel(loadModel(original, files, report), asset.file);
+  sidecar["source"] = source;
 }
 
 // Builds the model alone, which checks it and fills the cache. Figures that may differ by machine go in a file apart.
@@ -68,12 +79,12 @@ void addCacheBlocks(const Project& project, const Asset& asset, Json& sidecar, R
 }
 
 void importInto(const Project& project, const Path& original, const ImportOptions& options, Report& report) {
-  const bool outside = options.output || !isWithin(original, project.source);
+  const bool outside = options.output || !isScanned(project, original);
   const Path file = !outside         ? original
                     : options.output ? resolved(*options.output)
                                      : project.source / "models" / (original.stem().native() + ".glb");
-  if (outside && (!isWithin(file, project.source) || extensionOf(file) != ".glb")) {
-    throw Error("usage.output", fmt::format("-o must name a .glb inside {}", project.source.native()));
+  if (outside && (!isScanned(project, file) || extensionOf(file) != ".glb")) {
+    throw Error("usage.output", fmt::format("-o must name a .glb inside {} that is not excluded", project.source.native()));
   }
   Asset asset = assetAt(project, file);
   Json sidecar = asset.sidecar ? *asset.sidecar : Json::object();
@@ -83,9 +94,7 @@ void importInto(const Project& project, const Path& original, const ImportOption
   sidecar["version"] = kSidecarVersion;
   sidecar["id"] = asset.guid;
   if (outside) {
-    copyIn(original, asset, sidecar, options.output.has_value(), report);
-    sidecar["source"] =
-        (isWithin(original, project.root) ? original.lexically_relative(project.root) : original.filename()).native();
+    copyIn(project, original, asset, options.output.has_value(), sidecar, report);
     saveSidecar();
   }
 

@@ -69,6 +69,19 @@ struct Fields {
   }
 };
 
+void checkUvsForNewMaps(const Model& model, const Material& before, const Material& material) {
+  for (const auto& [key, slot, suffix] : kTextureKeys) {
+    if ((before.*slot).texture || !(material.*slot).texture) continue;
+    for (const Mesh& mesh : model.meshes) {
+      for (const Primitive& primitive : mesh.primitives) {
+        if (!primitive.material || &model.materials[primitive.material] != &material || !primitive.uvs.empty()) continue;
+        throw Error("material.no-uvs", fmt::format("sets \"{}\", but the mesh \"{}\" has no UVs", key, mesh.name),
+                    "Unwrap it, or give it UVs in a postprocessor.");
+      }
+    }
+  }
+}
+
 void applyTextures(const Json& file, const Json& imported, Model& model, Material& material,
                    const ImageByGuid& imageOf) {
   const Material before = material;
@@ -111,7 +124,10 @@ void applyMaterialFile(const Json& file, Model& model, Material& material, const
   for (const auto& item : file.items()) {
     if (imported.value(item.key(), Json()) != item.value()) edits[item.key()] = item.value();
   }
-  for (const char* key : {"id", "version", "imported", "vertexColors"}) edits.erase(key);
+  if (edits.erase("vertexColors") && !imported.empty()) {
+    report.warn("material.no-equivalent", "in glTF the mesh decides whether it has vertex colours, so that edit has no effect");
+  }
+  for (const char* key : {"id", "version", "imported"}) edits.erase(key);
   for (const TextureKey& texture : kTextureKeys) edits.erase(texture.key);
   Fields fields(material);
   applySettings(fields.settings(), edits, "", report);
@@ -125,7 +141,9 @@ void applyMaterialFile(const Json& file, Model& model, Material& material, const
                 "glTF keeps roughness and metalness in one map, so the edited one serves both",
                 "Pack them with `smelt texture --pack`, and name that map twice.");
   }
+  const Material before = material;
   applyTextures(file, imported, model, material, imageOf);
+  checkUvsForNewMaps(model, before, material);
 }
 
 }  // namespace smelt

@@ -6,6 +6,8 @@
 #include "core/text.h"
 #include "model/merge_equal.h"
 #include "model/prune.h"
+#include "project/guid.h"
+#include "project/material_file.h"
 #include "project/model_parts.h"
 #include "recipes/load_model.h"
 
@@ -14,6 +16,22 @@ namespace {
 
 // Rides on a material until merging is over, and keeps it from merging with any other.
 constexpr std::string_view kOverrideMark = "override";
+
+// Parts are found by the model's name, so those that a rename left behind would be ignored, edits and all.
+void rejectPartsLeftBehind(const Project& project, const Asset& asset) {
+  if (!asset.sidecar || !asset.sidecar->contains("generated")) return;
+  for (const Json& path : asset.sidecar->at("generated").flatten()) {
+    const Path file = project.source / Path(path.is_string() ? path.get<std::string>() : "").relative_path();
+    const Path folder = file.parent_path();
+    const Path kind = folder.parent_path().filename();
+    if ((kind != "materials" && kind != "meshes") || folder == partFolder(asset.file, kind.c_str()) || !stampOf(file)) continue;
+    const Json part = parseDocument(*Files(project.root).read(file), kPartVersion);
+    if (part.value("id", Json()) != deriveGuid(asset.guid, file.filename().native())) continue;
+    throw Error("import.parts-left-behind", "was renamed or moved without the parts that `smelt import` wrote",
+                fmt::format("Move {} to {}, and its folders under materials, meshes and textures alike.",
+                            folder.lexically_relative(project.source).native(), partFolder(asset.name(), kind.c_str()).native()));
+  }
+}
 
 Script loadScript(const Project& project, const std::string& id, Asset& asset) {
   const std::string& name = project.postprocessors.at(id).file;
@@ -46,6 +64,7 @@ ModelSettings modelSettingsOf(const Asset& asset) {
 }
 
 ModelRecipe modelRecipeOf(const Project& project, Asset& asset) {
+  rejectPartsLeftBehind(project, asset);
   ModelRecipe recipe{modelSettingsOf(asset)};
   asset.settings.apply("doctor", declare(recipe.treatment));
   std::string id = "none";

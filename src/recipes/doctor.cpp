@@ -24,13 +24,15 @@ struct Patient {
   Figures row = {};
 };
 
-// What the doctor wrote earlier is no input.
-void addModelsBelow(const Path& base, const Path& below, const std::string& glob, std::vector<Patient>& patients) {
+// What the doctor or a build wrote earlier is no input.
+void addModelsBelow(const Path& base, const Path& below, const std::string& glob, const Path& output, std::vector<Patient>& patients) {
+  std::error_code ignored;
+  if (!below.empty() && (stampOf(base / below / "assets.manifest.json") || equivalent(base / below, output, ignored))) return;
   for (const FolderEntry& entry : Files().list(base / below)) {
     const Path relative = below / entry.name;
     const std::string suffix = extensionOf(relative.stem());
     if (entry.isFolder && !entry.isLink && (glob.find("**") != glob.npos || glob.find('/') != glob.npos)) {
-      addModelsBelow(base, relative, glob, patients);
+      addModelsBelow(base, relative, glob, output, patients);
     } else if (isModelFile(relative) && suffix != ".fixed" && suffix != ".ktx2" &&
                matchesGlob(glob, relative.native())) {
       patients.push_back({base / relative, relative});
@@ -38,16 +40,16 @@ void addModelsBelow(const Path& base, const Path& below, const std::string& glob
   }
 }
 
-std::vector<Patient> findPatients(const std::vector<std::string>& inputs, Report& report) {
+std::vector<Patient> findPatients(const std::vector<std::string>& inputs, const Path& output, Report& report) {
   std::vector<Patient> patients;
   for (const std::string& input : inputs) {
     const size_t before = patients.size();
     const size_t wildcard = stampOf(input) ? input.npos : input.find_first_of("*?{");
     if (std::error_code ignored; std::filesystem::is_directory(input, ignored)) {
-      addModelsBelow(input, {}, "**", patients);
+      addModelsBelow(input, {}, "**", output, patients);
     } else if (wildcard != input.npos) {
       const size_t split = input.rfind('/', wildcard) + 1;
-      addModelsBelow(input.substr(0, split), {}, input.substr(split), patients);
+      addModelsBelow(input.substr(0, split), {}, input.substr(split), output, patients);
     } else {
       patients.push_back({input, Path(input).filename()});
     }
@@ -74,7 +76,11 @@ void planOutputs(const DoctorJob& job, std::vector<Patient>& patients) {
   const auto key = [](const Path& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path)).native();
   };
-  for (const Patient& patient : patients) taken.insert(key(patient.file));
+  for (const Patient& patient : patients) {
+    const Path namesake = Path(patient.file).replace_extension(".glb");
+    taken.insert(key(patient.file));
+    if (!toFile && stampOf(namesake)) taken.insert(key(namesake));
+  }
   for (Patient& patient : patients) {
     if (key(patient.output) == key(patient.file) || taken.insert(key(patient.output)).second) continue;
     patient.report.add(Error("doctor.same-output",
@@ -132,10 +138,12 @@ Settings declare(DoctorJob& job) {
 
 void runDoctor(DoctorJob job, const Progress& progress, Report& report) {
   checkTreatmentFlags(job.treatment);
+  // In `--dump *.glb`, the first model is not meant as the folder.
+  if (job.dump && isModelFile(*job.dump) && stampOf(*job.dump)) job.inputs.insert(job.inputs.begin(), std::exchange(*job.dump, ""));
   const bool fixes = job.treatment.changesAnything() || job.textures.wantsKtx2() || job.textures.maxSize;
   if (job.output && !fixes) throw Error("usage.output", "-o needs something to write", "Add --fix, or another fix.");
   job.treatment.fix = fixes;
-  std::vector<Patient> patients = findPatients(job.inputs, report);
+  std::vector<Patient> patients = findPatients(job.inputs, job.output.value_or(""), report);
   if (fixes) planOutputs(job, patients);
   std::atomic<size_t> done = 0;
   parallelFor(patients.size(), [&](size_t i) {

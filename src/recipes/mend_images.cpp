@@ -139,9 +139,12 @@ FigureList dumpImages(const Model& model, const Path& folder) {
     if (!image.bytes) continue;
     const std::optional<ImageFormat> format = sniffImage(*image.bytes);
     const std::string label = image.name.empty() ? Path(image.uri).stem().native() : image.name;
-    const Path file = folder / (toFileName(fmt::format("{:02}_{}", i, label.empty() ? "image" : label)) +
+    Path file = folder / (toFileName(fmt::format("{:02}_{}", i, label.empty() ? "image" : label)) +
                                 std::string(format ? extensionOf(*format) : ".bin"));
-    writeFile(file, *image.bytes);
+    // An earlier dump may have been edited.
+    while (!createFile(file, *image.bytes) && readFile(file) != *image.bytes) {
+      file.replace_filename(file.stem().native() + "_" + file.extension().native());
+    }
     const char* role = !roles[i]                         ? "unused"
                        : roles[i] == TextureRole::Normal ? "normal"
                        : roles[i] == TextureRole::Data   ? "data"

@@ -83,9 +83,21 @@ void runMeshHooks(Sandbox& sandbox, Use& use) {
       use.kept = lua_isnil(state, -1) || lua_toboolean(state, -1);
     }
     if (!use.kept || !pushHook(state, "fixupMesh")) return;
+    lua_Debug hook{};
+    lua_pushvalue(state, -1);
+    lua_getinfo(state, ">S", &hook);
     lua_pushvalue(state, 2);
     lua_call(state, 1, 0);
-    readMaterial(state, 2, use.view.material);
+
+    // The hook has returned by now, so a bad value is blamed on its first line.
+    lua_pushcfunction(state, [](lua_State* inner) {
+      readMaterial(inner, 1, *static_cast<Material*>(lua_touserdata(inner, 2)));
+      return 0;
+    });
+    lua_pushvalue(state, 2);
+    lua_pushlightuserdata(state, &use.view.material);
+    if (lua_pcall(state, 2, 0, 0) == LUA_OK) return;
+    luaL_error(state, "script:%d: for the mesh \"%s\", %s", hook.linedefined, use.view.name.c_str(), lua_tostring(state, -1));
   });
 }
 

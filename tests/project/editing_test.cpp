@@ -76,7 +76,7 @@ TEST(Hooks, OneThatCannotRunFailsItsModelWithTheScriptAndLine) {
            {"os.exit()", "global 'os'"},
            {"require('a')", "global 'require'"},
            {"mesh:set('uv', {1})", "hook.lua:2: uv needs a list of 48 numbers"},
-           {"mesh.material.roughnes = 1", "no field roughnes"},
+           {"mesh.material.roughnes = 1", "hook.lua:1: for the mesh \"A\", a material has no field roughnes"},
            {"mesh.material.opacity = 0/0", "opacity cannot be"},
            {"local s = ('x'):rep(1 << 30)", "[script.memory-limit]"},
            {"('a'):rep(999):find('.*.*.*.*b')", "could take too long"},
@@ -142,6 +142,23 @@ TEST(Import, NeverReplacesAModelThatCameFromElsewhere) {
   importModel(downloads / "ball.glb", {.project = project.path()}, report);
   EXPECT_TRUE(report.has("import.exists"));
   EXPECT_EQ(project.read("models/ball.glb"), "mine");
+
+  for (const char* name : {"a/scene.glb", "b/scene.glb"}) downloads.save(name, test::modelOfShape(test::boxShape()));
+  importFile(project, downloads / "a/scene.glb");
+  Report namesake;
+  importModel(downloads / "b/scene.glb", {.project = project.path()}, namesake);
+  EXPECT_TRUE(namesake.has("import.exists"));
+}
+
+TEST(Import, ARenameThatLeavesThePartsBehindIsNamed) {
+  const TestProject project;
+  project.save("a.glb", test::texturedModel(patternPng(8, 1)));
+  importFile(project, project / "a.glb");
+  for (const std::string suffix : {"", ".meta.json"}) fs::rename(project / ("a.glb" + suffix), project / ("b.glb" + suffix));
+  EXPECT_THAT(messagesOf(project.build()), HasSubstr("Move materials/a.glb to materials/b.glb"));
+  for (const char* kind : {"materials", "meshes", "textures"}) fs::rename(project / kind / "a.glb", project / kind / "b.glb");
+  project.rebuilt();
+  EXPECT_THAT(project.shipped("/b.glb.lod1.glb").images.at(0).uri, testing::StartsWith("textures/b.glb/"));
 }
 
 TEST(Sidecars, TheDoctorsFixesAreSettings) {
