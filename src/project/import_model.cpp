@@ -48,10 +48,12 @@ bool isScanned(const Project& project, const Path& file) {
 }
 
 // Without -o, it replaces only the GLB that an earlier import of this very file made.
-void copyIn(const Project& project, const Path& original, const Asset& asset, bool named, Json& sidecar, Report& report) {
+void copyIn(const Project& project, const Path& original, const Asset& asset, bool named, Json& sidecar,
+            Report& report) {
   const std::string source = original.lexically_relative(project.root);
   if (!named && stampOf(asset.file) && sidecar.value("source", Json()) != source) {
-    throw Error("import.exists", fmt::format("would replace {}, which did not come from it", asset.name()), "Name the place with -o.");
+    throw Error("import.exists", fmt::format("would replace {}, which did not come from it", asset.name()),
+                "Name the place with -o.");
   }
   Files files;
   saveModel(loadModel(original, files, report), asset.file);
@@ -84,7 +86,8 @@ void importInto(const Project& project, const Path& original, const ImportOption
                     : options.output ? resolved(*options.output)
                                      : project.source / "models" / (original.stem().native() + ".glb");
   if (outside && (!isScanned(project, file) || extensionOf(file) != ".glb")) {
-    throw Error("usage.output", fmt::format("-o must name a .glb inside {} that is not excluded", project.source.native()));
+    throw Error("usage.output",
+                fmt::format("-o must name a .glb inside {} that is not excluded", project.source.native()));
   }
   Asset asset = assetAt(project, file);
   Json sidecar = asset.sidecar ? *asset.sidecar : Json::object();

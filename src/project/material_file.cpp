@@ -74,7 +74,8 @@ void checkUvsForNewMaps(const Model& model, const Material& before, const Materi
     if ((before.*slot).texture || !(material.*slot).texture) continue;
     for (const Mesh& mesh : model.meshes) {
       for (const Primitive& primitive : mesh.primitives) {
-        if (!primitive.material || &model.materials[primitive.material] != &material || !primitive.uvs.empty()) continue;
+        if (!primitive.material || &model.materials[primitive.material] != &material || !primitive.uvs.empty())
+          continue;
         throw Error("material.no-uvs", fmt::format("sets \"{}\", but the mesh \"{}\" has no UVs", key, mesh.name),
                     "Unwrap it, or give it UVs in a postprocessor.");
       }
@@ -125,7 +126,8 @@ void applyMaterialFile(const Json& file, Model& model, Material& material, const
     if (imported.value(item.key(), Json()) != item.value()) edits[item.key()] = item.value();
   }
   if (edits.erase("vertexColors") && !imported.empty()) {
-    report.warn("material.no-equivalent", "in glTF the mesh decides whether it has vertex colours, so that edit has no effect");
+    report.warn("material.no-equivalent",
+                "in glTF the mesh decides whether it has vertex colours, so that edit has no effect");
   }
   for (const char* key : {"id", "version", "imported"}) edits.erase(key);
   for (const TextureKey& texture : kTextureKeys) edits.erase(texture.key);

@@ -24,12 +24,14 @@ void rejectPartsLeftBehind(const Project& project, const Asset& asset) {
     const Path file = project.source / Path(path.is_string() ? path.get<std::string>() : "").relative_path();
     const Path folder = file.parent_path();
     const Path kind = folder.parent_path().filename();
-    if ((kind != "materials" && kind != "meshes") || folder == partFolder(asset.file, kind.c_str()) || !stampOf(file)) continue;
+    if ((kind != "materials" && kind != "meshes") || folder == partFolder(asset.file, kind.c_str()) || !stampOf(file))
+      continue;
     const Json part = parseDocument(*Files(project.root).read(file), kPartVersion);
     if (part.value("id", Json()) != deriveGuid(asset.guid, file.filename().native())) continue;
     throw Error("import.parts-left-behind", "was renamed or moved without the parts that `smelt import` wrote",
                 fmt::format("Move {} to {}, and its folders under materials, meshes and textures alike.",
-                            folder.lexically_relative(project.source).native(), partFolder(asset.name(), kind.c_str()).native()));
+                            folder.lexically_relative(project.source).native(),
+                            partFolder(asset.name(), kind.c_str()).native()));
   }
 }
 

@@ -25,9 +25,11 @@ struct Patient {
 };
 
 // What the doctor or a build wrote earlier is no input.
-void addModelsBelow(const Path& base, const Path& below, const std::string& glob, const Path& output, std::vector<Patient>& patients) {
+void addModelsBelow(const Path& base, const Path& below, const std::string& glob, const Path& output,
+                    std::vector<Patient>& patients) {
   std::error_code ignored;
-  if (!below.empty() && (stampOf(base / below / "assets.manifest.json") || equivalent(base / below, output, ignored))) return;
+  if (!below.empty() && (stampOf(base / below / "assets.manifest.json") || equivalent(base / below, output, ignored)))
+    return;
   for (const FolderEntry& entry : Files().list(base / below)) {
     const Path relative = below / entry.name;
     const std::string suffix = extensionOf(relative.stem());
@@ -139,7 +141,8 @@ Settings declare(DoctorJob& job) {
 void runDoctor(DoctorJob job, const Progress& progress, Report& report) {
   checkTreatmentFlags(job.treatment);
   // In `--dump *.glb`, the first model is not meant as the folder.
-  if (job.dump && isModelFile(*job.dump) && stampOf(*job.dump)) job.inputs.insert(job.inputs.begin(), std::exchange(*job.dump, ""));
+  if (job.dump && isModelFile(*job.dump) && stampOf(*job.dump))
+    job.inputs.insert(job.inputs.begin(), std::exchange(*job.dump, ""));
   const bool fixes = job.treatment.changesAnything() || job.textures.wantsKtx2() || job.textures.maxSize;
   if (job.output && !fixes) throw Error("usage.output", "-o needs something to write", "Add --fix, or another fix.");
   job.treatment.fix = fixes;

@@ -140,7 +140,7 @@ FigureList dumpImages(const Model& model, const Path& folder) {
     const std::optional<ImageFormat> format = sniffImage(*image.bytes);
     const std::string label = image.name.empty() ? Path(image.uri).stem().native() : image.name;
     Path file = folder / (toFileName(fmt::format("{:02}_{}", i, label.empty() ? "image" : label)) +
-                                std::string(format ? extensionOf(*format) : ".bin"));
+                          std::string(format ? extensionOf(*format) : ".bin"));
     // An earlier dump may have been edited.
     while (!createFile(file, *image.bytes) && readFile(file) != *image.bytes) {
       file.replace_filename(file.stem().native() + "_" + file.extension().native());

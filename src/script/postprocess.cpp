@@ -97,7 +97,8 @@ void runMeshHooks(Sandbox& sandbox, Use& use) {
     lua_pushvalue(state, 2);
     lua_pushlightuserdata(state, &use.view.material);
     if (lua_pcall(state, 2, 0, 0) == LUA_OK) return;
-    luaL_error(state, "script:%d: for the mesh \"%s\", %s", hook.linedefined, use.view.name.c_str(), lua_tostring(state, -1));
+    luaL_error(state, "script:%d: for the mesh \"%s\", %s", hook.linedefined, use.view.name.c_str(),
+               lua_tostring(state, -1));
   });
 }
 

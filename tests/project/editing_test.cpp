@@ -154,9 +154,11 @@ TEST(Import, ARenameThatLeavesThePartsBehindIsNamed) {
   const TestProject project;
   project.save("a.glb", test::texturedModel(patternPng(8, 1)));
   importFile(project, project / "a.glb");
-  for (const std::string suffix : {"", ".meta.json"}) fs::rename(project / ("a.glb" + suffix), project / ("b.glb" + suffix));
+  for (const std::string suffix : {"", ".meta.json"})
+    fs::rename(project / ("a.glb" + suffix), project / ("b.glb" + suffix));
   EXPECT_THAT(messagesOf(project.build()), HasSubstr("Move materials/a.glb to materials/b.glb"));
-  for (const char* kind : {"materials", "meshes", "textures"}) fs::rename(project / kind / "a.glb", project / kind / "b.glb");
+  for (const char* kind : {"materials", "meshes", "textures"})
+    fs::rename(project / kind / "a.glb", project / kind / "b.glb");
   project.rebuilt();
   EXPECT_THAT(project.shipped("/b.glb.lod1.glb").images.at(0).uri, testing::StartsWith("textures/b.glb/"));
 }
