@@ -35,13 +35,21 @@ async function bake(input, output, threads, flags) {
   return { seconds, mebibytes: kilobytes / 1024 };
 }
 
+/** The quicker of two runs, since the first to touch so much memory pays for it. */
+async function best(run) {
+  const [first, second] = [await run(), await run()];
+  return first.seconds < second.seconds ? first : second;
+}
+
 const input = makeImage();
 console.log('| settings | two threads, s | each of two processes, s | throughput | peak memory, MiB |\n| --- | --- | --- | --- | --- |');
 for (const flags of [[], ['--rdo', '0', '--zstd', '0'], ['--format', 'ktx2-etc1s']]) {
-  const threaded = await bake(input, 'a.ktx2', 2, flags);
-  const apart = await Promise.all(['b.ktx2', 'c.ktx2'].map((output) => bake(input, output, 1, flags)));
+  const threaded = await best(() => bake(input, 'a.ktx2', 2, flags));
+  const { seconds: each } = await best(async () => {
+    const apart = await Promise.all(['b.ktx2', 'c.ktx2'].map((output) => bake(input, output, 1, flags)));
+    return { seconds: (apart[0].seconds + apart[1].seconds) / 2 };
+  });
   if (!fs.readFileSync(path.join(folder, 'a.ktx2')).equals(fs.readFileSync(path.join(folder, 'b.ktx2')))) throw new Error('the bytes differ');
-  const each = (apart[0].seconds + apart[1].seconds) / 2;
   const share = `${(100 * each / (2 * threaded.seconds)).toFixed(0)}%`;
   console.log(`| ${[flags.join(' ') || 'the default', threaded.seconds, each.toFixed(2), share, threaded.mebibytes.toFixed(0)].join(' | ')} |`);
 }
