@@ -144,8 +144,7 @@ void applyResults(Model& model, std::deque<Use>& uses, const MaterialOverride& o
   for (Use& use : uses) {
     Node& node = model.nodes[use.node];
     if (use.kept) {
-      Primitive& primitive =
-          primitives.emplace_back(use.view.changed ? std::move(*use.view.changed) : *use.view.source);
+      Primitive& primitive = primitives.emplace_back(std::move(use.view.changed).value_or(*use.view.source));
       if (use.overridePath.empty()) {
         primitive.material = materials.find(primitive.material, use.view.material);
       } else if (!(primitive.material = overridden[use.overridePath])) {
