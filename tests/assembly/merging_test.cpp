@@ -235,7 +235,7 @@ TEST_F(Merge, BuiltFileGivesTheTrianglesOfItsSource) {
 TEST_F(Merge, AnyModelSplitAtRandomComesBack) {
   SKIP_WITHOUT_SHARED();
   std::vector<Path> paths;
-  for (const char* folder : {"corpus/gltf", "corpus/rigs", "corpus/pmx"}) {
+  for (const char* folder : {"corpus/fbx", "corpus/gltf", "corpus/rigs", "corpus/pmx"}) {
     for (const Path& path : std::filesystem::recursive_directory_iterator(sharedFolder() / folder)) {
       if (std::ranges::count(std::array{".glb", ".gltf", ".vrm", ".fbx", ".pmx"}, extensionOf(path)))
         paths.push_back(path);
