@@ -12,15 +12,11 @@ namespace {
 
 constexpr int kMostTemplates = 16;
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kPadding = " \t\r\n\"";
-  text.remove_prefix(std::min(text.find_first_not_of(kPadding), text.size()));
-  return text.substr(0, text.find_last_not_of(kPadding) + 1);
-}
+constexpr std::string_view kPadding = " \t\r\n\"";
 
 Path locate(const Path& from, std::string_view name, Files& files) {
-  if (const std::optional<Path> found = files.find(from.parent_path(), trimmed(name))) return *found;
-  throw Error("merge.file-missing", fmt::format("names \"{}\", which is not there", trimmed(name)));
+  if (const std::optional<Path> found = files.find(from.parent_path(), trimmed(name, kPadding))) return *found;
+  throw Error("merge.file-missing", fmt::format("names \"{}\", which is not there", trimmed(name, kPadding)));
 }
 
 // The simulator takes names in any letter case.
@@ -81,8 +77,8 @@ Path xmlOfConfig(const Path& path, Files& files, Report& report) {
     line.resize(std::min({line.size(), line.find(';'), line.find("//")}));
     const size_t equals = line.find('=');
     if (equals == line.npos) continue;
-    const std::string key = toLower(trimmed(std::string_view(line).substr(0, equals)));
-    const std::string_view name = trimmed(std::string_view(line).substr(equals + 1));
+    const std::string key = toLower(trimmed(std::string_view(line).substr(0, equals), kPadding));
+    const std::string_view name = trimmed(std::string_view(line).substr(equals + 1), kPadding);
     if (name.empty() || (key != "normal" && key != "exterior" && key != "interior")) continue;
     if (xml) {
       report.add({Severity::Warning, "merge.second-model", path,

@@ -60,6 +60,11 @@ std::string toLower(std::string_view text) {
   return lower;
 }
 
+std::string_view trimmed(std::string_view text, std::string_view padding) {
+  text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
+  return text.substr(0, text.find_last_not_of(padding) + 1);
+}
+
 std::string toNfc(std::string_view text) { return isAscii(text) ? std::string(text) : mapUnicode(text, 0); }
 
 std::string foldCase(std::string_view text) {

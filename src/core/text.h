@@ -9,6 +9,9 @@ namespace smelt {
 /// Lowers ASCII letters only.
 std::string toLower(std::string_view text);
 
+/// `text` without the characters of `padding` at either end.
+std::string_view trimmed(std::string_view text, std::string_view padding);
+
 /// Unicode normal form C. Text that is not UTF-8 comes back as it is.
 std::string toNfc(std::string_view text);
 

@@ -3,16 +3,12 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace smelt::obj {
 namespace {
 
 constexpr std::string_view kBlank = " \t\r";
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlank), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlank) + 1);
-}
 
 uint32_t countWords(std::string_view text) {
   const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
@@ -57,9 +53,9 @@ Statements takeStatements(std::string& text) {
   uint32_t material = 0;
   for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
-    const std::string_view line = trimmed({&text[start], end - start});
+    const std::string_view line = trimmed({&text[start], end - start}, kBlank);
     const std::string_view keyword = line.substr(0, line.find_first_of(kBlank));
-    const std::string_view rest = trimmed(line.substr(keyword.size()));
+    const std::string_view rest = trimmed(line.substr(keyword.size()), kBlank);
     size_t blankFrom = start;
     if (keyword == "f") {
       const std::string_view corners = rest.substr(0, rest.find('#'));
