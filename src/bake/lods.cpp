@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "bake/packing.h"
 #include "geometry/authored_lods.h"
 #include "geometry/deviation.h"
 #include "geometry/msft_lod.h"
-#include "geometry/snap.h"
-#include "geometry/vertex_order.h"
+#include "geometry/round_positions.h"
 #include "geometry/weld.h"
 #include "model/bounds.h"
 #include "platform/parallel.h"
@@ -72,7 +72,9 @@ class LevelMaker {
       : source_(source), authored_(authored), settings_(settings), report_(report) {}
 
   Lod make(const PlannedLevel& level) {
-    Lod lod{.model = source_, .compress = compresses(settings_, level.index), .stoppedBy = nameOf(SimplifyStop::Ratio)};
+    Lod lod{.model = source_,
+            .format = {.compress = compresses(settings_, level.index), .meshoptKhr = settings_.meshoptKhr},
+            .stoppedBy = nameOf(SimplifyStop::Ratio)};
     if (level.ratio < 1) simplify(level, lod);
     if (level.index) {
       lod.model.clips.clear();
@@ -170,14 +172,13 @@ std::vector<Lod> bakeLods(Model model, const ModelSettings& settings, Report& re
   std::vector<PlannedLevel> plan;
   std::vector<Lod> lods = makeLevels(model, settings, plan, report);
 
-  const float step = gridStepOf(model);
+  const float size = drawnSize(model);
   parallelFor(lods.size(), [&](size_t level) {
     Lod& lod = lods[level];
     if (const size_t all = drawnTriangles(model))
       lod.ratio = static_cast<double>(lod.triangles) / static_cast<double>(all);
     if (lod.ratio != 1) lod.error = measureDeviation(model, lod.model);
-    optimiseVertexOrder(lod.model);
-    if (lod.compress) snapToGrid(lod.model, step);
+    packForDownload(lod.model, settings, lod.format.compress, size);
   });
   setDistances(lods, plan, settings.lodPixelError);
   if (!settings.lodCount && settings.lodDistances.empty()) dropUnseenLevels(lods);

@@ -5,13 +5,14 @@
 
 #include "bake/model_settings.h"
 #include "core/report.h"
+#include "formats/gltf/write.h"
 #include "model/model.h"
 
 namespace smelt {
 
 struct Lod {
   Model model;  // ready to write; every level has the same nodes, materials, images and primitive counts
-  bool compress = false;
+  GltfWriteOptions format;
   size_t triangles = 0;
   double ratio = 1;           // of the source's triangles
   float error = 0;            // measured, in metres
@@ -24,7 +25,7 @@ struct Lod {
 /// Returns the model itself, and after it each simpler level that saves enough triangles to be worth a download; with
 /// `lodCount`, also those that do not. A level whose ratio or distance is out of order is left out with a warning.
 ///
-/// Each level is welded, ordered for the vertex cache and snapped. Meshes named `_LOD1` and so on become the levels of
+/// Each level is welded, ordered for the vertex cache and rounded. Meshes named `_LOD1` and so on become the levels of
 /// their namesake, and collision meshes are never simplified. Clips stay in the first level only.
 std::vector<Lod> bakeLods(Model model, const ModelSettings& settings, Report& report);
 

@@ -29,9 +29,32 @@ size_t plannedLodCount(const ModelSettings& settings, size_t authoredLevels) {
 
 }  // namespace
 
+Settings declarePacking(ModelSettings& settings) {
+  return {
+      {.name = "meshopt",
+       .flag = "--no-meshopt",
+       .field = &settings.meshopt,
+       .help = "Quantise the vertices and compress them with meshopt"},
+      {.name = "meshoptKhr",
+       .flag = "--meshopt-khr",
+       .field = &settings.meshoptKhr,
+       .help = "Write KHR_meshopt_compression, which is smaller and needs a recent loader"},
+      {.name = "tolerance",
+       .flag = "--tolerance FACTOR",
+       .field = &settings.tolerance,
+       .help = "Scale the error that compression may cause in vertices and clips",
+       .min = 0.01,
+       .max = 100},
+      {.name = "dropUnusedUvs",
+       .flag = "--drop-unused-uvs",
+       .field = &settings.dropUnusedUvs,
+       .help = "Leave out the UVs of meshes whose material has no texture"},
+  };
+}
+
 Settings declare(ModelSettings& settings) {
   const std::vector<std::string_view> encoders{"gltf-transform", "gltfpack"};
-  return {
+  const Settings levels{
       {.name = "encoder",
        .field = &settings.encoder,
        .help = "What stops a level short of its ratio: simplifyError (gltf-transform), or locked borders and 1% of "
@@ -65,10 +88,6 @@ Settings declare(ModelSettings& settings) {
        .help = "The most deviation, as a share of a mesh's radius",
        .min = 0},
       {.name = "weld", .field = &settings.weld, .help = "Join equal vertices"},
-      {.name = "meshopt",
-       .flag = "--no-meshopt",
-       .field = &settings.meshopt,
-       .help = "Quantise the vertices and compress them with meshopt"},
       {.name = "lodMeshopt", .field = &settings.lodMeshopt, .help = "meshopt for each level"},
       {.name = "aggressiveSimplify",
        .field = &settings.aggressiveSimplify,
@@ -79,6 +98,7 @@ Settings declare(ModelSettings& settings) {
        .field = &settings.msftLod,
        .help = "Put all levels in one file, as MSFT_lod"},
   };
+  return levels + declarePacking(settings);
 }
 
 std::vector<double> plannedLodRatios(const ModelSettings& settings, size_t authoredLevels) {

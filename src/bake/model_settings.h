@@ -20,12 +20,17 @@ struct ModelSettings {
   bool weld = true;
   bool meshopt = true;
   std::vector<bool> lodMeshopt;
+  bool meshoptKhr = false;
+  double tolerance = 1;
+  bool dropUnusedUvs = false;
   bool aggressiveSimplify = false;
   std::vector<bool> lodAggressive;
   bool msftLod = false;
 };
 
 Settings declare(ModelSettings& settings);
+/// Only those that say how one level is compressed.
+Settings declarePacking(ModelSettings& settings);
 
 /// The share of the source's triangles that each level aims at. There are `lodCount` levels, or as many as the shorter
 /// of the two lists has. If the settings give no number, there are three, or `authoredLevels` if that is more.

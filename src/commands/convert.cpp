@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "bake/optimise.h"
 #include "commands/convert_outputs.h"
 #include "commands/merge.h"
 #include "commands/props.h"
@@ -112,9 +113,25 @@ class Converter {
       finish(prop(model, {&parts[i], 1}, outcome.report), job_.inputs[index], paths[i], outcome);
   }
 
+  GltfWriteOptions optimise(Model& model, Report& report) const {
+    tidyAsBuilt(model, report);
+    if (job_.textures.wantsKtx2()) compressTextures(model, job_.textures, report);
+    embedPickedTextures(model, job_.textures.maxSize, report);
+    Lod lod = bakeFirstLod(std::move(model), job_.packing, report);
+    model = std::move(lod.model);
+    return lod.format;
+  }
+
   void finish(Model model, const std::string& input, const Path& output, Outcome& outcome) {
-    MetricList fixed = fixAndCompress(model, job_.fixes, job_.textures, outcome.report);
-    const size_t bytes = saveModel(model, output, mindingSource(plan_.replace(), input, output));
+    MetricList fixed;
+    GltfWriteOptions format;
+    if (job_.optimize) {
+      fixed = applyFixes(model, job_.fixes, std::nullopt, outcome.report);
+      format = optimise(model, outcome.report);
+    } else {
+      fixed = fixAndCompress(model, job_.fixes, job_.textures, outcome.report);
+    }
+    const size_t bytes = saveModel(model, output, mindingSource(plan_.replace(), input, output), format);
 
     // The checks and the summary are of the file, read back as any loader would.
     model = {};
@@ -170,13 +187,19 @@ Settings declare(ConvertJob& job) {
       {.flag = "--keep NODE...", .field = &job.keep, .help = "Keep only these nodes, and stand them at the origin"},
       {.flag = "--split [DIR]", .field = &job.split, .help = "Write each top node, or each of --keep, as its own GLB"},
       {.flag = "--no-ground", .field = &job.ground, .help = "Leave what is kept or split where the file has it"},
+      {.flag = "--optimize",
+       .field = &job.optimize,
+       .help = "Compress vertices, clips and textures as a build does, into one file"},
   };
-  return own + declareForce(job.force) + declare(job.fixes) + declare(job.textures) + declare(job.unity) +
-         declare(job.unreal);
+  return own + declarePacking(job.packing) + declareForce(job.force) + declare(job.fixes) + declare(job.textures) +
+         declare(job.unity) + declare(job.unreal);
 }
 
 void convert(const ConvertJob& job, const Progress& progress, Report& report) {
   checkFixFlags(job.fixes);
+  const ModelSettings& packing = job.packing;
+  if (!job.optimize && (!packing.meshopt || packing.meshoptKhr || packing.dropUnusedUvs || packing.tolerance != 1))
+    throw Error("usage.invalid", "--tolerance, --drop-unused-uvs, --meshopt-khr and --no-meshopt need --optimize");
   Converter converter(job, report);
   std::vector<Outcome> outcomes(job.inputs.size());
   std::atomic<size_t> done = 0;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "bake/model_settings.h"
 #include "core/settings.h"
 #include "doctor/fixes.h"
 #include "packs/unity/load.h"
@@ -31,6 +32,9 @@ struct ConvertJob {
   std::vector<std::string> keep;
   std::optional<std::string> split;  // the folder, or empty for `output`
   bool ground = true;
+
+  bool optimize = false;
+  ModelSettings packing;
 
   unity::PackOptions unity;
   FixOptions fixes;

@@ -68,11 +68,10 @@ void simplifyFile(const Path& input, const LodFileOptions& options, Report& repo
   if (options.sheet) writeOutput(*options.sheet, sheetOf(lods, baking), Replace::Named);
   const Replace replace = mindingSource(Replace::Named, input, options.output.value_or(""));
   if (options.output && options.settings.msftLod) {
-    report.set("bytes",
-               saveModel(joinAsMsftLod(lods, baking), *options.output, replace, {.compress = lods[0].compress}));
+    report.set("bytes", saveModel(joinAsMsftLod(lods, baking), *options.output, replace, lods[0].format));
   } else if (options.output) {
     for (const auto& [name, metric] : metricsOf(lods.back())) report.set(name, metric);
-    report.set("bytes", saveModel(lods.back().model, *options.output, replace, {.compress = lods.back().compress}));
+    report.set("bytes", saveModel(lods.back().model, *options.output, replace, lods.back().format));
   }
   report.addMessages(baking, input);
 }

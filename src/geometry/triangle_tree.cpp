@@ -145,6 +145,24 @@ float TriangleTree::nearest(const glm::vec3& point, float enough, uint32_t& hint
   return best;
 }
 
+void TriangleTree::collect(const Bounds& box, size_t most, std::vector<glm::uvec3>& found) const {
+  std::array<std::array<size_t, 3>, 64> stack;
+  size_t depth = 0;
+  stack[depth++] = {1, 0, triangles_.size()};
+  // Long, thin triangles have boxes that overlap without end, so the boxes that are opened count too.
+  for (size_t opened = 0; depth && found.size() < most && opened < 4 * most; ++opened) {
+    const auto [node, begin, end] = stack[--depth];
+    if (glm::any(glm::lessThan(box.max, boxes_[node].min)) || glm::any(glm::lessThan(boxes_[node].max, box.min)))
+      continue;
+    if (end - begin > kLeafSize) {
+      stack[depth++] = {2 * node, begin, (begin + end) / 2};
+      stack[depth++] = {2 * node + 1, (begin + end) / 2, end};
+    } else {
+      found.insert(found.end(), triangles_.data() + begin, triangles_.data() + end);
+    }
+  }
+}
+
 bool TriangleTree::meets(const glm::vec3& from, const glm::vec3& step) const {
   Bounds box;
   box.add(from);

@@ -28,6 +28,9 @@ class TriangleTree {
   /// Whether a short segment crosses any triangle.
   bool meets(const glm::vec3& from, const glm::vec3& step) const;
 
+  /// Adds the triangles that may reach into `box` to `found`, and stops once that holds `most` or more.
+  void collect(const Bounds& box, size_t most, std::vector<glm::uvec3>& found) const;
+
   const std::vector<glm::vec3>& positions() const { return positions_; }
   /// In the tree's order, in which neighbours are near each other.
   const std::vector<glm::uvec3>& triangles() const { return triangles_; }

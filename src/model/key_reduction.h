@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "model/model.h"
 
 namespace smelt {
@@ -15,5 +17,8 @@ void reduceKeys(Model& model, const KeyReductionOptions& options = {});
 
 /// The same for one linear track of a transform, with an error in the track's own unit, or in radians.
 void reduceKeys(Track& track, float maxError);
+
+/// Which keys that would keep. For morph weights, `morphSize` says what a unit of each counts for.
+std::vector<bool> keysWithin(const Track& track, float maxError, std::span<const float> morphSize);
 
 }  // namespace smelt

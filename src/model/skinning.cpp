@@ -31,6 +31,8 @@ glm::mat4 blendJoints(const Primitive& primitive, size_t vertex, std::span<const
   return sum;
 }
 
+}  // namespace
+
 std::vector<Transform> instancesOf(const Node& node) {
   if (node.instances.empty()) return {Transform{}};
   std::vector<Transform> instances(node.instances[0].values.size() / node.instances[0].components);
@@ -44,8 +46,6 @@ std::vector<Transform> instancesOf(const Node& node) {
   }
   return instances;
 }
-
-}  // namespace
 
 std::vector<glm::mat4> jointMatrices(const Skin& skin, std::span<const glm::mat4> world) {
   std::vector<glm::mat4> matrices(skin.joints.size());

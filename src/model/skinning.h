@@ -17,6 +17,9 @@ struct PosedVertices {
 
 enum class WithNormals : bool { No, Yes };
 
+/// The node's GPU instances, or one that changes nothing.
+std::vector<Transform> instancesOf(const Node& node);
+
 /// What takes a bound vertex to world space, for each joint. `world` holds every node's world matrix.
 std::vector<glm::mat4> jointMatrices(const Skin& skin, std::span<const glm::mat4> world);
 

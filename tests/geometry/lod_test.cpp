@@ -6,7 +6,6 @@
 #include "bake/lods.h"
 #include "geometry/deviation.h"
 #include "geometry/simplify.h"
-#include "geometry/snap.h"
 #include "geometry/transform_mesh.h"
 #include "geometry/triangle_tree.h"
 #include "geometry/weld.h"
@@ -48,16 +47,6 @@ TEST(Weld, JoinsOnlyVerticesThatAgreeInEverything) {
   weld(box);
   EXPECT_EQ(box.vertexCount(), 24U);
   EXPECT_NEAR(test::areaOf(box), 24, 1e-5);
-}
-
-TEST(Snap, TheGridResolvesTheThinnestPart) {
-  Model model = test::modelOfShape(test::boxShape());
-  Primitive plate = test::boxShape();
-  transformPrimitive(plate, toMatrix({.scale = {1, 0.0003f, 1}}));
-  test::addShape(model, "Plate", plate);
-  snapToGrid(model, gridStepOf(model));
-  for (const glm::vec3& position : model.meshes[1].primitives[0].positions)
-    EXPECT_NEAR(std::abs(position.y), 0.0003f, 2e-6f);
 }
 
 TEST(TriangleTree, FindsWhatABruteForceSearchDoes) {

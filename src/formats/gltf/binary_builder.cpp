@@ -6,6 +6,7 @@
 
 #include "core/json.h"
 #include "formats/gltf/document.h"
+#include "formats/gltf/vertex_codec.h"
 #include "platform/parallel.h"
 
 namespace smelt::gltf {
@@ -14,17 +15,14 @@ namespace {
 constexpr int kVertexTarget = 34962;
 constexpr int kIndexTarget = 34963;
 
-Bytes encode(const Format& format, const std::vector<ByteView>& pieces) {
+Bytes encode(const Format& format, const std::vector<ByteView>& pieces, Codec codec) {
   Bytes data;
   for (const ByteView piece : pieces) append(data, piece);
   const size_t stride = format.stride();
   const size_t count = data.size() / stride;
+  if (format.use == Use::Vertices || format.use == Use::Other)
+    return encodeAttributes(data, stride, codec == Codec::Khr);
   Bytes packed;
-  if (format.use == Use::Vertices || format.use == Use::Other) {
-    packed.resize(meshopt_encodeVertexBufferBound(count, stride));
-    packed.resize(meshopt_encodeVertexBuffer(packed.data(), packed.size(), data.data(), count, stride));
-    return packed;
-  }
   std::vector<uint32_t> indices(count);
   for (size_t i = 0; i < count; ++i) std::memcpy(&indices[i], &data[i * stride], stride);
   const size_t vertices = std::ranges::max(indices) + size_t{1};
@@ -40,7 +38,7 @@ Bytes encode(const Format& format, const std::vector<ByteView>& pieces) {
 
 Json describeCompression(const Format& format, size_t size, size_t offset, size_t packedSize) {
   static constexpr std::array kModes{"ATTRIBUTES", "TRIANGLES", "INDICES", "ATTRIBUTES"};
-  static constexpr std::array kFilters{"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL"};
+  static constexpr std::array kFilters{"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"};
   Json json{{"buffer", 0},
             {"byteOffset", offset},
             {"byteLength", packedSize},
@@ -121,9 +119,9 @@ std::vector<ByteView> BinaryBuilder::finish(Json& root) {
   // The extension requires this version, which meshoptimizer keeps in a global.
   [[maybe_unused]] static const bool kVersionSet = (meshopt_encodeIndexVersion(1), true);
 
-  std::vector<Bytes> packed(compress_ ? views_.size() : 0);
+  std::vector<Bytes> packed(compresses() ? views_.size() : 0);
   parallelFor(packed.size(), [&](size_t i) {
-    if (!views_[i].raw) packed[i] = encode(views_[i].format, views_[i].pieces);
+    if (!views_[i].raw) packed[i] = encode(views_[i].format, views_[i].pieces, codec_);
   });
 
   std::vector<ByteView> pieces;
@@ -134,11 +132,10 @@ std::vector<ByteView> BinaryBuilder::finish(Json& root) {
     Json json{{"buffer", 0}, {"byteOffset", stored}, {"byteLength", view.size}};
     if (view.format.use == Use::Vertices) json["byteStride"] = view.format.stride();
     if (view.format.use != Use::Other) json["target"] = view.format.use == Use::Vertices ? kVertexTarget : kIndexTarget;
-    if (compress_ && !view.raw) {
+    if (compresses() && !view.raw) {
       json["buffer"] = 1;
       json["byteOffset"] = unpacked;
-      json["extensions"]["EXT_meshopt_compression"] =
-          describeCompression(view.format, view.size, stored, packed[i].size());
+      json["extensions"][extension()] = describeCompression(view.format, view.size, stored, packed[i].size());
       unpacked += roundUp(view.size, 4);
       view.size = packed[i].size();
       view.pieces = {keep(std::move(packed[i]))};
@@ -151,8 +148,7 @@ std::vector<ByteView> BinaryBuilder::finish(Json& root) {
   for (const Accessor& accessor : accessors_) root["accessors"].push_back(describe(accessor));
   if (stored) root["buffers"].push_back({{"byteLength", stored}});
   if (unpacked) {
-    root["buffers"].push_back(
-        {{"byteLength", unpacked}, {"extensions", {{"EXT_meshopt_compression", {{"fallback", true}}}}}});
+    root["buffers"].push_back({{"byteLength", unpacked}, {"extensions", {{extension(), {{"fallback", true}}}}}});
   }
   return pieces;
 }

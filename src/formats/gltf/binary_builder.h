@@ -15,7 +15,10 @@ namespace smelt::gltf {
 enum class Use : uint8_t { Vertices, Triangles, Indices, Other };
 
 /// meshopt's filters, which the data has already been through.
-enum class Filter : uint8_t { None, Octahedral, Quaternion, Exponential };
+enum class Filter : uint8_t { None, Octahedral, Quaternion, Exponential, Color };
+
+/// Which of meshopt's two extensions compresses the data, if any.
+enum class Codec : uint8_t { None, Ext, Khr };
 
 /// How an accessor's elements are stored.
 struct Format {
@@ -40,9 +43,11 @@ struct Extremes {
 /// and equal ones are stored once.
 class BinaryBuilder {
  public:
-  explicit BinaryBuilder(bool compress) : compress_(compress) {}
+  explicit BinaryBuilder(Codec codec) : codec_(codec) {}
 
-  bool compresses() const { return compress_; }
+  Codec codec() const { return codec_; }
+  bool compresses() const { return codec_ != Codec::None; }
+  const char* extension() const { return codec_ == Codec::Khr ? "KHR_meshopt_compression" : "EXT_meshopt_compression"; }
 
   /// Keeps `bytes` alive as long as the builder, for data that does not lie in the Model.
   ByteView keep(Bytes bytes) { return kept_.emplace_back(std::move(bytes)); }
@@ -82,7 +87,7 @@ class BinaryBuilder {
   Place store(const Format& format, ByteView bytes);
   static Json describe(const Accessor& accessor);
 
-  bool compress_;
+  Codec codec_;
   std::deque<Bytes> kept_;
   std::vector<View> views_;
   std::vector<Accessor> accessors_;

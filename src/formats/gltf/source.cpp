@@ -7,6 +7,7 @@
 #include "core/json.h"
 #include "core/limits.h"
 #include "formats/gltf/glb.h"
+#include "formats/gltf/vertex_codec.h"
 
 namespace smelt::gltf {
 namespace {
@@ -31,6 +32,8 @@ void unfilter(const Object& compression, Bytes& bytes, size_t count, size_t stri
     meshopt_decodeFilterQuat(bytes.data(), count, stride);
   } else if (filter == "EXPONENTIAL" && stride % 4 == 0) {
     meshopt_decodeFilterExp(bytes.data(), count, stride);
+  } else if (filter == "COLOR" && (stride == 4 || stride == 8)) {
+    undoColorFilter(bytes, stride);
   } else if (!filter.empty() && filter != "NONE") {
     compression.reject("filter", fmt::format("is {}, which smelt cannot decode at a stride of {}", filter, stride));
   }
@@ -128,20 +131,16 @@ Bytes Source::decompress(const Object& compression) {
   const bool attributes = mode == "ATTRIBUTES" && stride && stride % 4 == 0 && stride <= 256;
   const bool indices = (mode == "INDICES" || (mode == "TRIANGLES" && count % 3 == 0)) && (stride == 2 || stride == 4);
   if (!attributes && !indices) compression.reject("mode", "does not fit the count and stride");
-  if (attributes && !packed.empty() && packed[0] == 0xA1) {
-    throw Error("gltf.unsupported", "its vertices use version 1 of the meshopt codec, and smelt reads version 0",
-                "Export it with EXT_meshopt_compression, or without compression.");
-  }
-  constexpr size_t kBestRatio = 64;  // the codec spends at least 2 bits on 16 bytes
-  if (count * stride / kBestRatio > packed.size()) compression.reject("count", "is more than the data can hold");
+  // Version 0 spends at least 2 bits on 16 bytes, and version 1 on 256.
+  const size_t bestRatio = attributes && !packed.empty() && packed[0] % 2 ? 1024 : 64;
+  if (count / bestRatio > packed.size() / stride) compression.reject("count", "is more than the data can hold");
   spend(count, stride);
-  Bytes bytes(count * stride);
+  std::optional<Bytes> decoded = attributes ? decodeAttributes(packed, count, stride) : Bytes(count * stride);
   using Decoder = int (*)(void*, size_t, size_t, const unsigned char*, size_t);
-  const Decoder decode = attributes          ? meshopt_decodeVertexBuffer
-                         : mode == "INDICES" ? Decoder{meshopt_decodeIndexSequence}
-                                             : Decoder{meshopt_decodeIndexBuffer};
-  if (decode(bytes.data(), count, stride, packed.data(), packed.size()) != 0)
+  const Decoder decode = mode == "INDICES" ? Decoder{meshopt_decodeIndexSequence} : Decoder{meshopt_decodeIndexBuffer};
+  if (!decoded || (indices && decode(decoded->data(), count, stride, packed.data(), packed.size()) != 0))
     compression.reject("buffer", "holds damaged data");
+  Bytes bytes = std::move(*decoded);
   unfilter(compression, bytes, count, stride);
   return bytes;
 }

@@ -10,12 +10,18 @@
 #include "formats/gltf/document.h"
 #include "formats/gltf/dynamics.h"
 #include "formats/gltf/glb.h"
+#include "formats/gltf/vertex_codec.h"
+#include "formats/gltf/write_streams.h"
 #include "platform/file_system.h"
 
 namespace smelt {
 namespace {
 
 using gltf::Document;
+
+gltf::Codec codecOf(const GltfWriteOptions& options) {
+  return !options.compress ? gltf::Codec::None : options.meshoptKhr ? gltf::Codec::Khr : gltf::Codec::Ext;
+}
 
 // Writes all but the images and the binary data.
 Json describeModel(Document& document) {
@@ -36,7 +42,7 @@ Json describeModel(Document& document) {
 
 std::vector<ByteView> finish(Document& document, Json& root) {
   std::vector<ByteView> pieces = document.builder.finish(root);
-  if (root.contains("buffers") && root["buffers"].size() > 1) document.required.insert("EXT_meshopt_compression");
+  if (root.contains("buffers") && root["buffers"].size() > 1) document.required.insert(document.builder.extension());
   document.used.insert(document.required.begin(), document.required.end());
   if (!document.used.empty()) root["extensionsUsed"] = document.used;
   if (!document.required.empty()) root["extensionsRequired"] = document.required;
@@ -54,7 +60,7 @@ std::string fileNameOf(const ImageFile& image, const std::string& stem, size_t i
 }  // namespace
 
 Bytes writeGlb(const Model& model, const GltfWriteOptions& options) {
-  Document document{model, gltf::BinaryBuilder(options.compress)};
+  Document document{model, gltf::BinaryBuilder(codecOf(options))};
   Json root = describeModel(document);
   for (const ImageFile& image : model.images) {
     Json json = document.object(image);
@@ -73,9 +79,19 @@ Bytes writeGlb(const Model& model, const GltfWriteOptions& options) {
   return glb;
 }
 
+size_t compressedSizeOf(const Primitive& primitive) {
+  gltf::BinaryBuilder builder(gltf::Codec::Ext);
+  gltf::addAttributes(builder, primitive);
+  gltf::addIndices(builder, primitive, {gltf::kTriangles});
+  Json unused;
+  Bytes bytes;
+  for (const ByteView piece : builder.finish(unused)) append(bytes, piece);
+  return gltf::downloadSize(bytes);
+}
+
 std::string writeGltf(const Model& model, const std::string& stem, const SideFileSink& sink,
                       const GltfWriteOptions& options) {
-  Document document{model, gltf::BinaryBuilder(options.compress)};
+  Document document{model, gltf::BinaryBuilder(codecOf(options))};
   Json root = describeModel(document);
   for (size_t i = 0; i < model.images.size(); ++i) {
     const ImageFile& image = model.images[i];

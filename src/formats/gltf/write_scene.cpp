@@ -1,5 +1,6 @@
 #include "core/json.h"
 #include "formats/gltf/document.h"
+#include "formats/gltf/write_streams.h"
 
 namespace smelt::gltf {
 namespace {
@@ -22,7 +23,7 @@ Json writeNode(Document& document, const Node& node) {
   if (!node.weights.empty()) json["weights"] = shortFloats(node.weights);
   for (const NamedStream& stream : node.instances) {
     document.extend(json, "EXT_mesh_gpu_instancing")["attributes"][stream.name] =
-        document.builder.add({Use::Other, Component::F32, stream.components}, bytesOf(stream.values));
+        addFloats(document.builder, stream.values, stream.components);
   }
   return json;
 }
@@ -30,7 +31,8 @@ Json writeNode(Document& document, const Node& node) {
 Json writeSkin(Document& document, const Skin& skin) {
   Json json = document.object(skin);
   setNodes(json, "joints", skin.joints);
-  json["inverseBindMatrices"] = document.builder.add({Use::Other, Component::F32, 16}, bytesOf(skin.inverseBinds));
+  json["inverseBindMatrices"] = addFloats(
+      document.builder, {reinterpret_cast<const float*>(skin.inverseBinds.data()), 16 * skin.inverseBinds.size()}, 16);
   if (skin.skeleton) json["skeleton"] = skin.skeleton.index;
   return json;
 }

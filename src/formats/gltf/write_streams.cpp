@@ -1,19 +1,13 @@
 #include "formats/gltf/write_streams.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
-#include <meshoptimizer.h>
-#include <glm/geometric.hpp>
+#include "formats/gltf/filters.h"
+#include "formats/gltf/vertex_codec.h"
 
 namespace smelt::gltf {
 namespace {
-
-// 8 bits would make the reflections on smooth, glossy surfaces wobble.
-constexpr int kNormalBits = 10;
-constexpr int kTangentBits = 8;
-constexpr int kRotationBits = 16;
 
 using FloatView = std::span<const float>;
 
@@ -37,30 +31,8 @@ Extremes extremesOf(FloatView values, uint32_t components) {
   return extremes;
 }
 
-// The values as 24-bit multiples of one power of two, in the exponent filter's layout. Empty unless that is exact.
-Bytes toSharedExponent(FloatView values) {
-  int finest = INT16_MAX;
-  float largest = 0;
-  for (const float value : values) {
-    if (!std::isfinite(value)) return {};
-    if (value == 0) continue;
-    const auto bits = std::bit_cast<uint32_t>(value);
-    finest = std::min(finest, static_cast<int>(bits >> 23 & 255) - 150 + std::countr_zero(bits | 1U << 23));
-    largest = std::max(largest, std::abs(value));
-  }
-  if (largest == 0) finest = 0;
-  if (std::abs(finest) > 100 || std::ldexp(largest, -finest) >= 0x1p23f) return {};
-  const float scale = std::ldexp(1.0f, -finest);
-  std::vector<uint32_t> words;
-  words.reserve(values.size());
-  for (const float value : values) {
-    words.push_back(static_cast<uint32_t>(finest) << 24 | (static_cast<int32_t>(value * scale) & 0xFFFFFF));
-  }
-  return copyOf(bytesOf(words));
-}
-
 size_t addExact(BinaryBuilder& builder, Use use, FloatView values, uint32_t components, const Extremes& extremes = {}) {
-  Bytes filtered = builder.compresses() ? toSharedExponent(values) : Bytes();
+  Bytes filtered = builder.compresses() ? toExponentialFilter(values, components) : Bytes();
   if (filtered.empty()) return builder.add({use, Component::F32, components}, bytesOf(values), extremes);
   return builder.add({use, Component::F32, components, false, Filter::Exponential}, builder.keep(std::move(filtered)),
                      extremes);
@@ -70,22 +42,23 @@ bool withinUnit(FloatView values) {
   return std::ranges::all_of(values, [](float value) { return value >= 0 && value <= 1; });
 }
 
-// `values` must hold whole elements of the stride, padding included.
-size_t addUnorm16(BinaryBuilder& builder, FloatView values, uint32_t components) {
-  std::vector<uint16_t> words;
-  words.reserve(values.size());
-  for (const float value : values) words.push_back(static_cast<uint16_t>(std::lrint(value * UINT16_MAX)));
-  return builder.add({Use::Vertices, Component::U16, components, true}, builder.keep(copyOf(bytesOf(words))));
+bool areBytes(FloatView values) {
+  return std::ranges::all_of(values,
+                             [](float value) { return std::abs(value * 255 - std::round(value * 255)) < 0.004f; });
 }
 
-size_t addOctahedral(BinaryBuilder& builder, std::vector<glm::vec4> directions, uint32_t components, int bits) {
-  for (glm::vec4& direction : directions) {
-    if (!std::isfinite(glm::dot(direction, direction))) direction = {0, 0, 1, 1};
-  }
-  const Format format{Use::Vertices, bits > 8 ? Component::I16 : Component::I8, components, true, Filter::Octahedral};
-  Bytes bytes(directions.size() * format.stride());
-  meshopt_encodeFilterOct(bytes.data(), directions.size(), format.stride(), bits, flat(directions).data());
-  return builder.add(format, builder.keep(std::move(bytes)));
+template <class Unsigned>
+Bytes toUnorm(FloatView values) {
+  Bytes bytes;
+  for (const float value : values)
+    appendValue(bytes, static_cast<Unsigned>(std::round(value * std::numeric_limits<Unsigned>::max())));
+  return bytes;
+}
+
+size_t addOctahedral(BinaryBuilder& builder, const std::vector<glm::vec4>& directions, uint32_t components) {
+  Bytes bytes = toOctahedralFilter(directions);
+  const Component type = bytes.size() > 4 * directions.size() ? Component::I16 : Component::I8;
+  return builder.add({Use::Vertices, type, components, true, Filter::Octahedral}, builder.keep(std::move(bytes)));
 }
 
 size_t addNormals(BinaryBuilder& builder, const std::vector<glm::vec3>& normals) {
@@ -93,37 +66,22 @@ size_t addNormals(BinaryBuilder& builder, const std::vector<glm::vec3>& normals)
   std::vector<glm::vec4> padded;
   padded.reserve(normals.size());
   for (const glm::vec3& normal : normals) padded.emplace_back(normal, 0);
-  return addOctahedral(builder, std::move(padded), 3, kNormalBits);
+  return addOctahedral(builder, padded, 3);
 }
 
 size_t addColors(BinaryBuilder& builder, const ColorSet& set) {
-  if (builder.compresses() && withinUnit(flat(set.values)))
-    return addUnorm16(builder, flat(set.values), set.hasAlpha ? 4 : 3);
+  if (const FloatView values = flat(set.values); builder.compresses() && withinUnit(values)) {
+    const bool narrow = areBytes(values);
+    // The filter may change the lowest bit, which is harmless only among 16.
+    const Filter filter = builder.codec() == Codec::Khr && !narrow ? Filter::Color : Filter::None;
+    const Format format{Use::Vertices, narrow ? Component::U8 : Component::U16, set.hasAlpha ? 4U : 3U, true, filter};
+    Bytes bytes = narrow ? toUnorm<uint8_t>(values) : toUnorm<uint16_t>(values);
+    if (filter == Filter::Color) applyColorFilter(bytes, format.stride());
+    return builder.add(format, builder.keep(std::move(bytes)));
+  }
   if (set.hasAlpha) return addExact(builder, Use::Vertices, flat(set.values), 4);
   const std::vector<glm::vec3> rgb(set.values.begin(), set.values.end());
   return builder.add({Use::Vertices, Component::F32, 3}, builder.keep(copyOf(bytesOf(rgb))));
-}
-
-// Bytes for each set that sum to 255 over a vertex; the largest takes up the rounding.
-std::vector<Bytes> quantiseWeights(const Primitive& primitive) {
-  std::vector<Bytes> sets(primitive.influences.size(), Bytes(4 * primitive.vertexCount()));
-  for (size_t vertex = 0; vertex < primitive.vertexCount(); ++vertex) {
-    const auto weightAt = [&](size_t i) {
-      const float weight = primitive.influences[i / 4].weights[vertex][i % 4];
-      return weight > 0 && std::isfinite(weight) ? double{weight} : 0.0;
-    };
-    double sum = 0;
-    for (size_t i = 0; i < 4 * sets.size(); ++i) sum += weightAt(i);
-    int rest = UINT8_MAX;
-    uint8_t* largest = &sets[0][4 * vertex];
-    for (size_t i = 0; i < 4 * sets.size() && sum > 0; ++i) {
-      uint8_t& byte = sets[i / 4][4 * vertex + i % 4] = std::lrint(weightAt(i) / sum * UINT8_MAX);
-      rest -= byte;
-      if (byte > *largest) largest = &byte;
-    }
-    *largest += rest;
-  }
-  return sets;
 }
 
 size_t addJoints(BinaryBuilder& builder, const InfluenceSet& set) {
@@ -134,14 +92,17 @@ size_t addJoints(BinaryBuilder& builder, const InfluenceSet& set) {
 
 void addInfluences(BinaryBuilder& builder, const Primitive& primitive, Attributes& attributes) {
   if (primitive.influences.empty()) return;
-  std::vector<Bytes> quantised = builder.compresses() ? quantiseWeights(primitive) : std::vector<Bytes>();
+  // The sets of a vertex must add up together, so all are stored alike.
+  const bool narrow = builder.compresses() && std::ranges::all_of(primitive.influences, [](const InfluenceSet& set) {
+                        return withinUnit(flat(set.weights)) && areBytes(flat(set.weights));
+                      });
   for (size_t i = 0; i < primitive.influences.size(); ++i) {
-    const InfluenceSet& set = primitive.influences[i];
-    attributes.emplace_back("JOINTS_" + std::to_string(i), addJoints(builder, set));
-    attributes.emplace_back("WEIGHTS_" + std::to_string(i), quantised.empty()
-                                                                ? addExact(builder, Use::Vertices, flat(set.weights), 4)
-                                                                : builder.add({Use::Vertices, Component::U8, 4, true},
-                                                                              builder.keep(std::move(quantised[i]))));
+    const FloatView weights = flat(primitive.influences[i].weights);
+    attributes.emplace_back("JOINTS_" + std::to_string(i), addJoints(builder, primitive.influences[i]));
+    attributes.emplace_back(
+        "WEIGHTS_" + std::to_string(i),
+        narrow ? builder.add({Use::Vertices, Component::U8, 4, true}, builder.keep(toUnorm<uint8_t>(weights)))
+               : addExact(builder, Use::Vertices, weights, 4));
   }
 }
 
@@ -172,15 +133,13 @@ Attributes addAttributes(BinaryBuilder& builder, const Primitive& primitive) {
   if (!primitive.normals.empty()) attributes.emplace_back("NORMAL", addNormals(builder, primitive.normals));
   if (!primitive.tangents.empty()) {
     attributes.emplace_back("TANGENT", builder.compresses()
-                                           ? addOctahedral(builder, primitive.tangents, 4, kTangentBits)
+                                           ? addOctahedral(builder, primitive.tangents, 4)
                                            : addExact(builder, Use::Vertices, flat(primitive.tangents), 4));
   }
   for (size_t i = 0; i < primitive.uvs.size(); ++i) {
     const FloatView uvs = flat(primitive.uvs[i]);
     if (uvs.empty()) continue;
-    attributes.emplace_back("TEXCOORD_" + std::to_string(i), builder.compresses() && withinUnit(uvs)
-                                                                 ? addUnorm16(builder, uvs, 2)
-                                                                 : addExact(builder, Use::Vertices, uvs, 2));
+    attributes.emplace_back("TEXCOORD_" + std::to_string(i), addExact(builder, Use::Vertices, uvs, 2));
   }
   for (size_t i = 0; i < primitive.colors.size(); ++i) {
     if (primitive.colors[i].values.empty()) continue;
@@ -236,14 +195,14 @@ size_t addValues(BinaryBuilder& builder, const Track& track) {
   const bool unitQuaternions = track.property == Track::Property::Rotation &&
                                track.interpolation != Interpolation::CubicSpline &&
                                std::ranges::all_of(track.values, [](float value) { return std::abs(value) < 1.001f; });
-  if (!builder.compresses() || !unitQuaternions) {
-    return builder.add({Use::Other, Component::F32, components[static_cast<size_t>(track.property)]},
-                       bytesOf(track.values));
-  }
-  const Format format{Use::Other, Component::I16, 4, true, Filter::Quaternion};
-  Bytes bytes(track.times.size() * format.stride());
-  meshopt_encodeFilterQuat(bytes.data(), track.times.size(), format.stride(), kRotationBits, track.values.data());
-  return builder.add(format, builder.keep(std::move(bytes)));
+  if (!builder.compresses() || !unitQuaternions)
+    return addExact(builder, Use::Other, track.values, components[static_cast<size_t>(track.property)]);
+  return builder.add({Use::Other, Component::I16, 4, true, Filter::Quaternion},
+                     builder.keep(toQuaternionFilter(track.values)));
+}
+
+size_t addFloats(BinaryBuilder& builder, std::span<const float> values, uint32_t components) {
+  return addExact(builder, Use::Other, values, components);
 }
 
 }  // namespace smelt::gltf

@@ -16,6 +16,8 @@ using Attributes = std::vector<std::pair<std::string, size_t>>;
 Attributes addAttributes(BinaryBuilder& builder, const Primitive& primitive);
 std::vector<Attributes> addTargets(BinaryBuilder& builder, const Primitive& primitive);
 size_t addIndices(BinaryBuilder& builder, const Primitive& primitive, const PackedFaces& faces);
+/// For what is no vertex attribute. They stay exact.
+size_t addFloats(BinaryBuilder& builder, std::span<const float> values, uint32_t components);
 size_t addTimes(BinaryBuilder& builder, const Track& track);
 size_t addValues(BinaryBuilder& builder, const Track& track);
 

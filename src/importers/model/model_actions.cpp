@@ -190,7 +190,7 @@ void bakeLevels(Model model, const ModelRecipe& recipe, ActionContext& job) {
   std::vector<Lod> lods = bakeLods(std::move(model), recipe.settings, job.report);
   if (recipe.settings.msftLod) lods[0].model = joinAsMsftLod(lods, job.report);
   std::vector<Bytes> files(lods.size());
-  parallelFor(lods.size(), [&](size_t i) { files[i] = writeGlb(lods[i].model, {.compress = lods[i].compress}); });
+  parallelFor(lods.size(), [&](size_t i) { files[i] = writeGlb(lods[i].model, lods[i].format); });
   for (size_t i = 0; i < lods.size(); ++i) {
     const size_t blob = job.add(files[i]);
     job.facts["levels"].push_back({{"blob", blob},

@@ -6,7 +6,7 @@
 #include "formats/gltf/glb.h"
 #include "formats/gltf/read.h"
 #include "formats/gltf/write.h"
-#include "geometry/snap.h"
+#include "geometry/round_positions.h"
 #include "model/remap.h"
 #include "support/shapes.h"
 #include "support/workspace.h"
@@ -83,7 +83,7 @@ TEST(Gltf, CompressionKeepsPositionsNodesAndTheOneSkin) {
   Model model = richModel();
   model.nodes[0].local.scale = {1, 2, 3};
   model.nodes.add({.mesh = model.meshes.add(model.meshes[0]), .skin = SkinId(0)});
-  snapToGrid(model, gridStepOf(model));
+  roundPositions(model, drawnSize(model), 1);
   const Bytes glb = writeGlb(model, {.compress = true});
   EXPECT_THAT(toText(jsonOf(glb)), HasSubstr("EXPONENTIAL"));
   const Model copy = parseGltf(glb);

@@ -1,0 +1,24 @@
+#include "bake/packing.h"
+
+#include "formats/gltf/write.h"
+#include "geometry/round_attributes.h"
+#include "geometry/round_positions.h"
+#include "geometry/vertex_order.h"
+#include "geometry/weld.h"
+#include "model/clip_compression.h"
+
+namespace smelt {
+
+void packForDownload(Model& model, const ModelSettings& settings, bool compress, float size) {
+  if (settings.dropUnusedUvs) dropUnusedUvs(model);
+  if (!compress) return optimiseVertexOrder(model);
+  const auto tolerance = static_cast<float>(settings.tolerance);
+  compressClips(model, tolerance);
+  roundPositions(model, size, tolerance);
+  roundAttributes(model, tolerance);
+  // Vertices that differed only by noise are now equal.
+  if (settings.weld) weld(model);
+  optimiseVertexOrder(model, compressedSizeOf);
+}
+
+}  // namespace smelt

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/model.h"
+
+namespace smelt {
+
+/// Rounds normals, tangents, UVs, colours and skin weights as far as each primitive's materials hide it. `tolerance`
+/// scales the errors that are allowed.
+void roundAttributes(Model& model, float tolerance);
+
+/// Removes the UVs of primitives whose materials have no texture, unless there is a second set, as for a lightmap.
+void dropUnusedUvs(Model& model);
+
+}  // namespace smelt
