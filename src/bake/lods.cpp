@@ -17,14 +17,14 @@
 namespace smelt {
 namespace {
 
-// 1080 lines over a vertical field of view of 60 degrees.
-constexpr double kPixelsPerRadian = 935;
 // A smaller model that misses its ratio is not worth a message.
 constexpr size_t kTrianglesWorthNoting = 200;
 // A level costs a request, a copy of the node tree and GPU memory. It pays only if it draws this many fewer triangles
 // than the level before it, and at most this share of them. Below that, a draw call costs more than its triangles.
 constexpr double kMinTrianglesSaved = 500;
 constexpr double kMaxShareKept = 0.75;
+// A level has about half as many vertices as triangles, so beyond this most of it would be copies of the same points.
+constexpr double kMaxShareOfPoints = 0.5;
 // Automatic distances are whole centimetres.
 constexpr double kStepsPerMetre = 100;
 
@@ -34,8 +34,28 @@ size_t drawnTriangles(const Model& model) {
   return count;
 }
 
-bool pays(double triangles, double trianglesBefore) {
-  return triangles <= std::min(kMaxShareKept * trianglesBefore, trianglesBefore - kMinTrianglesSaved);
+// Points, splats and lines are not simplified, so each further level would ship them again.
+size_t unsimplifiedVertices(const Model& model) {
+  size_t count = 0;
+  for (const Mesh& mesh : model.meshes) {
+    for (const Primitive& primitive : mesh.primitives)
+      count += primitive.topology == Topology::Triangles ? 0 : primitive.vertexCount();
+  }
+  return count;
+}
+
+// A morph that leaves a primitive alone, as most of a face's leave the body, then takes no memory in any level.
+void dropStillMorphStreams(Model& model) {
+  for (Mesh& mesh : model.meshes) {
+    for (Primitive& primitive : mesh.primitives) {
+      for (MorphTarget& target : primitive.targets) {
+        for (std::vector<glm::vec3>* offsets : {&target.positions, &target.normals, &target.tangents}) {
+          if (std::ranges::all_of(*offsets, [](const glm::vec3& offset) { return offset == glm::vec3(0); }))
+            *offsets = std::vector<glm::vec3>();
+        }
+      }
+    }
+  }
 }
 
 struct PlannedLevel {
@@ -122,9 +142,11 @@ std::vector<Lod> makeLevels(Model& model, const ModelSettings& settings, std::ve
     const bool isOptional = !lods.empty() && !settings.lodCount;
     const double before = isOptional ? static_cast<double>(lods.back().triangles) : 0;
     // Most small props end here, without the work of simplifying them.
-    if (isOptional && authored.empty() && !pays(all * level.ratio, before)) continue;
+    if (isOptional && authored.empty() && !lodPays(all * level.ratio, before)) continue;
+    if (isOptional && static_cast<double>(unsimplifiedVertices(model)) > kMaxShareOfPoints * all * level.ratio)
+      continue;
     Lod lod = maker.make(level);
-    if (isOptional && !pays(static_cast<double>(lod.triangles), before)) continue;
+    if (isOptional && !lodPays(static_cast<double>(lod.triangles), before)) continue;
     lods.push_back(std::move(lod));
     plan.push_back(level);
   }
@@ -167,7 +189,12 @@ void dropUnseenLevels(std::vector<Lod>& lods) {
 
 }  // namespace
 
+bool lodPays(double triangles, double trianglesBefore) {
+  return triangles <= std::min(kMaxShareKept * trianglesBefore, trianglesBefore - kMinTrianglesSaved);
+}
+
 std::vector<Lod> bakeLods(Model model, const ModelSettings& settings, Report& report) {
+  dropStillMorphStreams(model);
   if (settings.weld) weld(model);
   std::vector<PlannedLevel> plan;
   std::vector<Lod> lods = makeLevels(model, settings, plan, report);
@@ -178,7 +205,7 @@ std::vector<Lod> bakeLods(Model model, const ModelSettings& settings, Report& re
     if (const size_t all = drawnTriangles(model))
       lod.ratio = static_cast<double>(lod.triangles) / static_cast<double>(all);
     if (lod.ratio != 1) lod.error = measureDeviation(model, lod.model);
-    packForDownload(lod.model, settings, lod.format.compress, size);
+    packForDownload(lod.model, settings, lod.format.compress, {size});
   });
   setDistances(lods, plan, settings.lodPixelError);
   if (!settings.lodCount && settings.lodDistances.empty()) dropUnseenLevels(lods);

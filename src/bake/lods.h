@@ -10,6 +10,12 @@
 
 namespace smelt {
 
+/// 1080 lines over a vertical field of view of 60 degrees.
+constexpr double kPixelsPerRadian = 935;
+
+/// Whether a level saves enough triangles over the one before it to be worth a download.
+bool lodPays(double triangles, double trianglesBefore);
+
 struct Lod {
   Model model;  // ready to write; every level has the same nodes, materials, images and primitive counts
   GltfWriteOptions format;

@@ -97,6 +97,20 @@ Settings declare(ModelSettings& settings) {
        .flag = "--msft-lod",
        .field = &settings.msftLod,
        .help = "Put all levels in one file, as MSFT_lod"},
+      {.name = "level",
+       .field = &settings.level,
+       .help = "Ship it as a level of a game: batched, with colliders, and with detail that switches by object"},
+      {.name = "keep",
+       .field = &settings.keep,
+       .help = "Names or globs of a level's nodes that the game moves or hides"},
+      {.name = "colliders",
+       .field = &settings.colliders,
+       .help = "What a level's meshes collide as if they have no collider: nothing, a hull or a simplified mesh",
+       .choices = {"authored", "hull", "mesh"}},
+      {.name = "cellSize",
+       .field = &settings.cellSize,
+       .help = "Metres across a level's batches; 0 splits them by their triangles",
+       .min = 0},
   };
   return levels + declarePacking(settings);
 }

@@ -26,6 +26,11 @@ struct ModelSettings {
   bool aggressiveSimplify = false;
   std::vector<bool> lodAggressive;
   bool msftLod = false;
+
+  bool level = false;
+  std::vector<std::string> keep;
+  std::string colliders = "authored";
+  double cellSize = 0;
 };
 
 Settings declare(ModelSettings& settings);

@@ -53,14 +53,15 @@ void reportOnBuild(Engine& engine, const BuildOptions& options, Report& report) 
 }
 
 void buildProject(const Path& folder, const BuildOptions& options, Report& report) {
-  const Project project = openProject(folder, options.project, report);
+  Project project = openProject(folder, options.project, report);
+  settleEntries(project, options.entries);
   checkOptions(project, options);
   if (options.page) checkPlaceOfPage(project, *options.page);
   EngineOptions engineOptions = engineOptionsOf(options);
   if (options.shard) return bakeShard(project, std::move(engineOptions), *options.shard, report);
-  if (!options.entries.empty()) {
-    engineOptions.selection = selectReached(project, options.entries);
-    engineOptions.selectionName = fmt::format("{}", fmt::join(options.entries, "\n"));
+  if (!project.entries.empty()) {
+    engineOptions.selection = selectReached(project);
+    engineOptions.selectionName = fmt::format("{}", fmt::join(project.entries, "\n"));
   }
 
   std::mutex mutex;

@@ -4,8 +4,11 @@
 
 namespace smelt {
 
-/// `build --entry`: leaves out all that the assets which these paths, globs or GUIDs name do not link to.
-/// It throws for a word that names none.
-Selection selectReached(const Project& project, std::vector<std::string> words);
+/// Puts the words of `--entry`, if there are any, in place of the project's own entries. A word that is the path of a
+/// source from the working folder, or from the project's root, becomes its path among the sources.
+void settleEntries(Project& project, const std::vector<std::string>& words);
+
+/// Leaves out all that the project's entries do not link to. It throws for an entry that names no asset.
+Selection selectReached(const Project& project);
 
 }  // namespace smelt

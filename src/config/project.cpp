@@ -1,5 +1,6 @@
 #include "config/project.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include <fmt/core.h>
@@ -29,19 +30,22 @@ struct Config {
   std::optional<std::string> cache;
   std::vector<std::string> include;
   std::vector<std::string> exclude;
+  std::vector<std::string> entries;
   bool parts = false;
   RemoteOptions remote;
 };
 
 Settings declare(Config& config) {
-  return Settings{{.name = "source", .field = &config.source, .help = "The folder of art"},
-                  {.name = "output", .field = &config.output, .help = "The folder that a build fills"},
-                  {.name = "cache", .field = &config.cache, .help = "The folder of the cache"},
-                  {.name = "include", .field = &config.include, .help = "Globs of files that ship, whatever they are"},
-                  {.name = "exclude", .field = &config.exclude, .help = "Globs of files and folders to leave out"},
-                  {.name = "parts",
-                   .field = &config.parts,
-                   .help = "Ship a .mesh.json and a .mat.json for each part of a model"}} +
+  return Settings{
+             {.name = "source", .field = &config.source, .help = "The folder of art"},
+             {.name = "output", .field = &config.output, .help = "The folder that a build fills"},
+             {.name = "cache", .field = &config.cache, .help = "The folder of the cache"},
+             {.name = "include", .field = &config.include, .help = "Globs of files that ship, whatever they are"},
+             {.name = "exclude", .field = &config.exclude, .help = "Globs of files and folders to leave out"},
+             {.name = "entries", .field = &config.entries, .help = "Ship only what these paths, globs or GUIDs reach"},
+             {.name = "parts",
+              .field = &config.parts,
+              .help = "Ship a .mesh.json and a .mat.json for each part of a model"}} +
          declare(config.remote);
 }
 
@@ -116,6 +120,7 @@ void readConfig(const Json& json, Config& config, Project& project, Report& repo
   project.defaults = readRules(json.value("defaults", Json::array()), report);
   for (const std::string& glob : config.include) project.include.push_back(toNfc(withForwardSlashes(glob)));
   for (const std::string& glob : config.exclude) project.exclude.push_back(toNfc(withForwardSlashes(glob)));
+  for (const std::string& word : config.entries) project.entries.push_back(toNfc(withForwardSlashes(word)));
 }
 
 // A frozen build may not add a folder to the project, so unless one is there it keeps its cache with the user's.
@@ -179,6 +184,7 @@ Project openProject(const Path& folder, const ProjectOptions& options, Report& r
   std::string scripts;
   for (const auto& [id, script] : project.postprocessors)
     scripts += toText(Json::array({id, script.file, script.recipeVersion}));
+  if (!project.entries.empty()) scripts += toText(project.entries);
   project.sharedSettings = sha256Of({toText(*project.profile), scripts, config.parts ? "parts" : ""});
   project.identity = sha256Of({own, engine, options.profile});
   project.source = resolve(project.root / withForwardSlashes(config.source));
@@ -203,6 +209,12 @@ Project openProject(const Path& folder, const ProjectOptions& options, Report& r
         .in(written);
   }
   return project;
+}
+
+bool isEntry(const Project& project, const std::string& path, const std::string& guid) {
+  return std::ranges::any_of(project.entries, [&](const std::string& word) {
+    return word == path || '/' + word == path || toLower(word) == toLower(guid) || matchesAsset(word, path.substr(1));
+  });
 }
 
 bool matchesAsset(std::string_view glob, std::string_view path) {

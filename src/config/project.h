@@ -56,13 +56,14 @@ struct Project {
   std::vector<Budget> budgets;
   std::vector<std::string> include;
   std::vector<std::string> exclude;
+  std::vector<std::string> entries;  // paths, globs or GUIDs; if any, a build ships only what they reach
   std::vector<Rule> defaults;
   std::map<std::string, Postprocessor> postprocessors;
   std::optional<std::string> oodle;
   std::shared_ptr<const Json> profile;  // shaped like a sidecar, and above them all
   bool shipsParts = false;              // the generated .mesh.json and .mat.json files
-  Digest sharedSettings;                // of the profile, the postprocessors and `parts`, which concern every asset
-  Digest identity;                      // of all that the configuration decides about outputs
+  Digest sharedSettings;  // of the profile, the postprocessors, `parts` and `entries`, which concern every asset
+  Digest identity;        // of all that the configuration decides about outputs
 };
 
 struct ProjectOptions {
@@ -75,6 +76,9 @@ struct ProjectOptions {
 };
 
 Project openProject(const Path& folder, const ProjectOptions& options, Report& report);
+
+/// Whether one of the project's entries names the source at that path, which starts with a slash.
+bool isEntry(const Project& project, const std::string& path, const std::string& guid);
 
 /// A glob without a slash matches a name in any folder. `path` is relative to the source folder.
 bool matchesAsset(std::string_view glob, std::string_view path);

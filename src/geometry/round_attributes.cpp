@@ -152,12 +152,10 @@ void roundWeights(Primitive& primitive, float tolerance) {
 
 }  // namespace
 
-void dropUnusedUvs(Model& model) {
-  for (Mesh& mesh : model.meshes) {
-    for (Primitive& primitive : mesh.primitives) {
-      if (primitive.uvs.size() == 1 && uvStepOf(model, materialsOf(model, primitive), 0) == kUnsampledUvStep)
-        primitive.uvs.clear();
-    }
+void dropUnusedUvs(const Model& model, Mesh& mesh) {
+  for (Primitive& primitive : mesh.primitives) {
+    if (primitive.uvs.size() == 1 && uvStepOf(model, materialsOf(model, primitive), 0) == kUnsampledUvStep)
+      primitive.uvs.clear();
   }
 }
 

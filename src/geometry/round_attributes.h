@@ -9,6 +9,6 @@ namespace smelt {
 void roundAttributes(Model& model, float tolerance);
 
 /// Removes the UVs of primitives whose materials have no texture, unless there is a second set, as for a lightmap.
-void dropUnusedUvs(Model& model);
+void dropUnusedUvs(const Model& model, Mesh& mesh);
 
 }  // namespace smelt

@@ -22,7 +22,6 @@ namespace smelt {
 namespace {
 
 // The fewest steps along each of these, however large the model is.
-constexpr float kStepsAlongMesh = 4096;
 constexpr float kStepsAlongPart = 256;
 constexpr float kStepsAlongTriangle = 8;
 constexpr float kStepsAcrossGap = 4;
@@ -333,16 +332,18 @@ void roundBinds(Model& model, const std::vector<MeshGrid>& grids) {
 
 float drawnSize(const Model& model) { return worldBounds(model).diagonal(); }
 
-void roundPositions(Model& model, float size, float tolerance) {
+void roundPositions(Model& model, const PositionRounding& rounding, float tolerance) {
+  const float size = rounding.size;
   std::vector<MeshGrid> grids(model.meshes.size());
   parallelFor(grids.size(), [&](size_t i) { grids[i] = gridOf(model.meshes[i], tolerance); });
   measureScales(model, grids);
   for (MeshGrid& grid : grids) {
     const float own = grid.box.diagonal();
     const bool isDrawn = std::isnormal(grid.scale) && std::isnormal(size);
-    grid.spacing = tolerance * (isDrawn ? std::min(kPositionSpacing * size / grid.scale, own / kStepsAlongMesh)
+    grid.spacing = tolerance * (isDrawn ? std::min(kPositionSpacing * size / grid.scale, own / rounding.stepsAlongMesh)
                                         : kPositionSpacing * own);
     if (!std::isnormal(grid.spacing)) grid.spacing = 0;
+    if (rounding.sealsOpenEdges) grid.sealed = grid.open;
   }
   Neighbourhood neighbourhood(model, grids);
   neighbourhood.keepGaps();

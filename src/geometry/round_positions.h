@@ -11,9 +11,15 @@ constexpr float kPositionSpacing = 1.0f / 26000;
 /// The diagonal of what the model draws, in metres.
 float drawnSize(const Model& model);
 
+struct PositionRounding {
+  float size = 0;               // the diagonal, in metres, of the most that is seen at once
+  float stepsAlongMesh = 4096;  // the fewest, however large that is
+  bool sealsOpenEdges = false;  // for meshes whose neighbours are in another file
+};
+
 /// Rounds positions, their morphs and the skins' bind matrices to powers of two, so that they compress well as floats.
-/// `size` is the diagonal, in metres, of the most that is seen at once, and `tolerance` scales the grid. Small parts,
-/// surfaces that lie close together and borders at which meshes meet get a finer one.
-void roundPositions(Model& model, float size, float tolerance);
+/// `tolerance` scales the grid. Small parts, surfaces that lie close together and borders at which meshes meet get a
+/// finer one.
+void roundPositions(Model& model, const PositionRounding& rounding, float tolerance);
 
 }  // namespace smelt

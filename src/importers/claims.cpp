@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/json.h"
+#include "core/text.h"
 
 namespace smelt {
 
@@ -25,6 +26,13 @@ std::vector<Claim> claimsOn(ImportContext& context) {
 
 bool hasClaim(std::span<const Claim> claims, Claim::Kind kind) {
   return std::ranges::count(claims, kind, &Claim::kind) > 0;
+}
+
+std::string namedKey(const std::string& pathOrGuid) { return "named " + foldCase(pathOrGuid); }
+
+void linkByName(ImportContext& context, Asset& asset, const std::string& pathOrGuid) {
+  asset.links.push_back(pathOrGuid);
+  context.state(namedKey(pathOrGuid), {});
 }
 
 }  // namespace smelt

@@ -31,6 +31,10 @@ ImageUse imageUseOf(const Json& json);
 
 /// The key of the fact that some data which ships holds that GUID.
 inline std::string referenceKey(const std::string& guid) { return "refers " + guid; }
+/// The key of the fact that an asset names that path or GUID. It is stated only in a project with entries.
+std::string namedKey(const std::string& pathOrGuid);
+/// For the Identify step: links the asset to another, and states that fact.
+void linkByName(ImportContext& context, Asset& asset, const std::string& pathOrGuid);
 /// The key of the fact that gives the GUID of an editable mesh or material.
 inline std::string partGuidKey(const std::string& path) { return "part " + path; }
 

@@ -8,6 +8,7 @@
 #include "importers/data/data_importer.h"
 #include "importers/data/gitignore.h"
 #include "importers/model/model_importer.h"
+#include "importers/model/unity_importer.h"
 #include "importers/texture/sprites.h"
 #include "importers/texture/texture_importer.h"
 #include "importers/unreal/unreal_importer.h"
@@ -59,8 +60,23 @@ const Importer kDataImporter{.type = "copy",
                              .encode = encodeData,
                              .cost = costOfData};
 
+const Importer kUnityImporter{.type = "model",
+                              .accepts = isUnityLevelName,
+                              .identify =
+                                  [](ImportContext& context, Asset& asset) {
+                                    if (!asset.isIncluded || isMarkedAsLevel(asset))
+                                      return identifyUnityLevel(context, asset);
+                                    asset.importer = &kDataImporter;
+                                    identifyData(context, asset);
+                                  },
+                              .read = readUnityLevel,
+                              .encode = encodeModel,
+                              .link = linkModel,
+                              .cost = costOfModel};
+
 // The first that accepts a name takes the file.
-constexpr std::array kImporters{&kTextureImporter, &kModelImporter, &kAtlasImporter, &kUnrealImporter, &kDataImporter};
+constexpr std::array kImporters{&kTextureImporter, &kModelImporter, &kAtlasImporter,
+                                &kUnrealImporter,  &kUnityImporter, &kDataImporter};
 
 const Importer* importerFor(std::string_view path, bool included) {
   const std::string name = toLower(path.substr(path.rfind('/') + 1));

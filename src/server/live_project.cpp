@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "builder/entries.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "engine/settings.h"
@@ -33,6 +34,7 @@ ResidentEngine::Hooks hooksFor(const Path& root, const BuildOptions& options, Pu
                                LiveProject::Listener listener) {
   const auto open = [root, options, purpose](Report& report) {
     Project project = openProject(root, options.project, report);
+    settleEntries(project, options.entries);
     if (purpose == Purpose::Serve)
       project.usualOutput = std::exchange(project.output, freeServingFolder(project, options.project.profile));
     return project;

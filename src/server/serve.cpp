@@ -113,8 +113,9 @@ void serve(const Path& folder, ServeOptions options, const BuildListener& listen
 }
 
 void watch(const Path& folder, const BuildOptions& options, const BuildListener& built) {
-  if (!options.entries.empty()) watchEntries(folder, options, built);
   Report repeated;
+  if (!options.entries.empty() || !openProject(folder, options.project, repeated).entries.empty())
+    watchEntries(folder, options, built);
   Report opening;
   const auto settled = [&](const Report& report) {
     Report all = report;

@@ -83,5 +83,15 @@ TEST_F(LodChoice, AnArtistsLevelsAllShipIfTheyPayAndAreNamedIfNot) {
   EXPECT_THAT(report.messages()[0].text, testing::HasSubstr("_LOD4"));
 }
 
+TEST_F(LodChoice, NoLevelIsMostlyACopyOfTheSamePoints) {
+  for (const auto& [cells, levels] : {std::pair{5, 3U}, {80, 1U}}) {
+    Model model = test::modelOfShape(test::sphereShape(40));
+    Primitive points = test::gridShape(cells);
+    points.topology = Topology::Points;
+    test::addShape(model, "Points", points);
+    EXPECT_EQ(bakeLods(model, {}, report).size(), levels);
+  }
+}
+
 }  // namespace
 }  // namespace smelt

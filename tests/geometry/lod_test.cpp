@@ -49,6 +49,28 @@ TEST(Weld, JoinsOnlyVerticesThatAgreeInEverything) {
   EXPECT_NEAR(test::areaOf(box), 24, 1e-5);
 }
 
+TEST(Simplify, AChangeOfAWholeNumberIsASeam) {
+  Primitive floor = test::gridShape(24);
+  unweld(floor);
+  std::vector<float>& ids = floor.custom.emplace_back(NamedStream{"_FEATURE_ID_0"}).values;
+  for (size_t i = 0; i < floor.vertexCount(); ++i) {
+    const glm::vec3* face = &floor.positions[i - i % 3];
+    const glm::vec3 centre = (face[0] + face[1] + face[2]) / 3.0f;
+    ids.push_back(centre.x < 0.25f && centre.z < 0.5f ? 1000 : 1001);
+  }
+  weld(floor);
+  const Primitive level = simplified(test::modelOfShape(floor), {.ratio = 0.03}).meshes[0].primitives[0];
+  Primitive feature = level;
+  feature.indices.clear();
+  for (size_t i = 0; i < level.indices.size(); ++i) {
+    const float id = level.custom[0].values[level.indices[i]];
+    EXPECT_EQ(id, level.custom[0].values[level.indices[i - i % 3]]);
+    if (id == 1000) feature.indices.push_back(level.indices[i]);
+  }
+  EXPECT_LT(level.triangleCount(), 40U);
+  EXPECT_NEAR(test::areaOf(feature), 0.125, 1e-4);
+}
+
 TEST(TriangleTree, FindsWhatABruteForceSearchDoes) {
   const Primitive ball = test::sphereShape(9);
   const TriangleTree tree(ball.positions, ball.indices);

@@ -4,6 +4,7 @@
 
 #include <meshoptimizer.h>
 
+#include "core/encoding.h"
 #include "core/json.h"
 #include "formats/gltf/document.h"
 #include "formats/gltf/vertex_codec.h"
@@ -36,10 +37,10 @@ Bytes encode(const Format& format, const std::vector<ByteView>& pieces, Codec co
   return packed;
 }
 
-Json describeCompression(const Format& format, size_t size, size_t offset, size_t packedSize) {
+Json describeCompression(const Format& format, size_t size, size_t buffer, size_t offset, size_t packedSize) {
   static constexpr std::array kModes{"ATTRIBUTES", "TRIANGLES", "INDICES", "ATTRIBUTES"};
   static constexpr std::array kFilters{"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"};
-  Json json{{"buffer", 0},
+  Json json{{"buffer", buffer},
             {"byteOffset", offset},
             {"byteLength", packedSize},
             {"byteStride", format.stride()},
@@ -52,8 +53,8 @@ Json describeCompression(const Format& format, size_t size, size_t offset, size_
 }  // namespace
 
 BinaryBuilder::Place BinaryBuilder::store(const Format& format, ByteView bytes) {
-  const auto [entry, isNew] = viewOfFormat_.try_emplace(format, views_.size());
-  if (isNew) views_.push_back({format});
+  const auto [entry, isNew] = viewOfFormat_.try_emplace({buffer_, format}, views_.size());
+  if (isNew) views_.push_back({.format = format, .buffer = buffer_});
   View& view = views_[entry->second];
   view.pieces.push_back(bytes);
   view.size += bytes.size();
@@ -64,7 +65,8 @@ size_t BinaryBuilder::add(const Format& format, ByteView bytes, const Extremes& 
   const size_t hash = std::hash<std::string_view>()(asText(bytes));
   for (auto [twin, end] = accessorsByHash_.equal_range(hash); twin != end; ++twin) {
     const Accessor& other = accessors_[twin->second];
-    if (other.format == format && other.extremes.min == extremes.min && asText(other.bytes) == asText(bytes)) {
+    if (views_[other.place.view].buffer == buffer_ && other.format == format && other.extremes.min == extremes.min &&
+        asText(other.bytes) == asText(bytes)) {
       return twin->second;
     }
   }
@@ -114,7 +116,34 @@ Json BinaryBuilder::describe(const Accessor& accessor) {
   return json;
 }
 
-std::vector<ByteView> BinaryBuilder::finish(Json& root) {
+// Lists the buffers that hold data, and returns the index of each. Equal ones are listed once.
+std::vector<size_t> BinaryBuilder::describeBuffers(Json& root, const std::vector<Bytes>& packed,
+                                                   const std::function<std::string(ByteView)>& store) const {
+  size_t mainSize = 0;
+  std::vector<Bytes> separate(separateBuffers_ + 1);
+  for (size_t i = 0; i < views_.size(); ++i) {
+    const View& view = views_[i];
+    const bool isPacked = compresses() && !view.raw;
+    if (view.buffer == 0) {
+      mainSize += roundUp(isPacked ? packed[i].size() : view.size, 4);
+      continue;
+    }
+    Bytes& bytes = separate[view.buffer];
+    for (const ByteView piece : isPacked ? std::vector<ByteView>{packed[i]} : view.pieces) append(bytes, piece);
+    bytes.resize(roundUp(bytes.size(), 4));
+  }
+  if (mainSize) root["buffers"].push_back({{"byteLength", mainSize}});
+  std::vector<size_t> indices(separate.size());
+  std::map<std::string, size_t> byPath;
+  for (size_t i = 1; i < separate.size(); ++i) {
+    const auto [entry, isNew] = byPath.try_emplace(store(separate[i]), root["buffers"].size());
+    if (isNew) root["buffers"].push_back({{"byteLength", separate[i].size()}, {"uri", escapeUri(entry->first)}});
+    indices[i] = entry->second;
+  }
+  return indices;
+}
+
+std::vector<ByteView> BinaryBuilder::finish(Json& root, const std::function<std::string(ByteView)>& store) {
   static constexpr std::array<uint8_t, 4> kPadding{};
   // The extension requires this version, which meshoptimizer keeps in a global.
   [[maybe_unused]] static const bool kVersionSet = (meshopt_encodeIndexVersion(1), true);
@@ -125,28 +154,31 @@ std::vector<ByteView> BinaryBuilder::finish(Json& root) {
   });
 
   std::vector<ByteView> pieces;
-  size_t stored = 0;
+  const std::vector<size_t> buffers = describeBuffers(root, packed, store);
+  std::vector<size_t> sizes(buffers.size());
   size_t unpacked = 0;  // the size of the buffer that a loader decompresses into
   for (size_t i = 0; i < views_.size(); ++i) {
     View& view = views_[i];
-    Json json{{"buffer", 0}, {"byteOffset", stored}, {"byteLength", view.size}};
+    size_t& stored = sizes[view.buffer];
+    Json json{{"buffer", buffers[view.buffer]}, {"byteOffset", stored}, {"byteLength", view.size}};
     if (view.format.use == Use::Vertices) json["byteStride"] = view.format.stride();
     if (view.format.use != Use::Other) json["target"] = view.format.use == Use::Vertices ? kVertexTarget : kIndexTarget;
     if (compresses() && !view.raw) {
-      json["buffer"] = 1;
+      json["buffer"] = root["buffers"].size();
       json["byteOffset"] = unpacked;
-      json["extensions"][extension()] = describeCompression(view.format, view.size, stored, packed[i].size());
+      json["extensions"][extension()] =
+          describeCompression(view.format, view.size, buffers[view.buffer], stored, packed[i].size());
       unpacked += roundUp(view.size, 4);
       view.size = packed[i].size();
       view.pieces = {keep(std::move(packed[i]))};
     }
     root["bufferViews"].push_back(std::move(json));
+    stored += roundUp(view.size, 4);
+    if (view.buffer != 0) continue;
     pieces.insert(pieces.end(), view.pieces.begin(), view.pieces.end());
     pieces.emplace_back(kPadding.data(), roundUp(view.size, 4) - view.size);
-    stored += roundUp(view.size, 4);
   }
   for (const Accessor& accessor : accessors_) root["accessors"].push_back(describe(accessor));
-  if (stored) root["buffers"].push_back({{"byteLength", stored}});
   if (unpacked) {
     root["buffers"].push_back({{"byteLength", unpacked}, {"extensions", {{extension(), {{"fallback", true}}}}}});
   }

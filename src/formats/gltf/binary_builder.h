@@ -1,8 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -52,6 +54,9 @@ class BinaryBuilder {
   /// Keeps `bytes` alive as long as the builder, for data that does not lie in the Model.
   ByteView keep(Bytes bytes) { return kept_.emplace_back(std::move(bytes)); }
 
+  /// What is added from now on goes to a new buffer of its own, or else to the main one.
+  void useBuffer(bool isSeparate) { buffer_ = isSeparate ? ++separateBuffers_ : 0; }
+
   /// Each returns an accessor's index. The bytes must outlive the builder.
   size_t add(const Format& format, ByteView bytes, const Extremes& extremes = {});
   /// `count` elements that are zero, but for `values` at `indices`.
@@ -60,8 +65,9 @@ class BinaryBuilder {
   /// Returns a buffer view's index.
   size_t addImage(ByteView bytes);
 
-  /// Writes the accessors, views and buffers into `root`, and returns the buffer's pieces.
-  std::vector<ByteView> finish(Json& root);
+  /// Writes the accessors, views and buffers into `root`, and returns the main buffer's pieces. `store` takes each
+  /// separate buffer, and returns its relative path.
+  std::vector<ByteView> finish(Json& root, const std::function<std::string(ByteView)>& store = {});
 
  private:
   struct View {
@@ -69,6 +75,7 @@ class BinaryBuilder {
     bool raw = false;
     std::vector<ByteView> pieces;
     size_t size = 0;
+    size_t buffer = 0;
   };
   struct Place {
     size_t view = 0;
@@ -85,13 +92,17 @@ class BinaryBuilder {
   };
 
   Place store(const Format& format, ByteView bytes);
+  std::vector<size_t> describeBuffers(Json& root, const std::vector<Bytes>& packed,
+                                      const std::function<std::string(ByteView)>& store) const;
   static Json describe(const Accessor& accessor);
 
   Codec codec_;
+  size_t buffer_ = 0;
+  size_t separateBuffers_ = 0;
   std::deque<Bytes> kept_;
   std::vector<View> views_;
   std::vector<Accessor> accessors_;
-  std::map<Format, size_t> viewOfFormat_;
+  std::map<std::pair<size_t, Format>, size_t> viewOfFormat_;
   std::unordered_multimap<size_t, size_t> accessorsByHash_;
 };
 

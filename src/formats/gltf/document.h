@@ -14,6 +14,7 @@ namespace smelt::gltf {
 struct Document {
   const Model& model;
   BinaryBuilder builder;
+  std::set<MeshId> separateMeshes = {};
   std::set<std::string> used = {};
   std::set<std::string> required = {};
 

@@ -33,6 +33,8 @@ constexpr LinkRule kLinkRules[] = {
     {"VRMC_vrm_animation", "/**/node", Kind::Node},
     {"VRMC_springBone", "/**/{node,center}", Kind::Node},
     {"VRMC_node_constraint", "/constraint/*/source", Kind::Node},
+    {"KHR_physics_rigid_bodies", "/{*/geometry/node,trigger/nodes/*,joint/connectedNode}", Kind::Node},
+    {"KHR_physics_rigid_bodies", "/*/geometry/mesh", Kind::Mesh},
     {"SMELT_pmx", "/**/node", Kind::Node},
     {"SMELT_pmx", "/**/morph", Kind::Morph},
     {"SMELT_pmx", "/**/body", Kind::RigidBody},
@@ -41,7 +43,7 @@ constexpr LinkRule kLinkRules[] = {
 
 // These hold no index into the Model's tables, other than textures.
 constexpr std::string_view kPlainExtensions =
-    "{KHR_materials_*,VRMC_materials_*,KHR_xmp*,KHR_node_*,KHR_animation_pointer,SMELT_*}";
+    "{KHR_materials_*,VRMC_materials_*,KHR_xmp*,KHR_node_*,KHR_animation_pointer,KHR_implicit_shapes,SMELT_*}";
 
 struct PointerRoot {
   std::string_view prefix;

@@ -40,9 +40,10 @@ Json describeModel(Document& document) {
   return root;
 }
 
-std::vector<ByteView> finish(Document& document, Json& root) {
-  std::vector<ByteView> pieces = document.builder.finish(root);
-  if (root.contains("buffers") && root["buffers"].size() > 1) document.required.insert(document.builder.extension());
+std::vector<ByteView> finish(Document& document, Json& root, const GltfWriteOptions& options) {
+  std::vector<ByteView> pieces = document.builder.finish(root, options.storeBuffer);
+  if (root.contains("buffers") && root["buffers"].back().contains("extensions"))
+    document.required.insert(document.builder.extension());
   document.used.insert(document.required.begin(), document.required.end());
   if (!document.used.empty()) root["extensionsUsed"] = document.used;
   if (!document.required.empty()) root["extensionsRequired"] = document.required;
@@ -60,7 +61,7 @@ std::string fileNameOf(const ImageFile& image, const std::string& stem, size_t i
 }  // namespace
 
 Bytes writeGlb(const Model& model, const GltfWriteOptions& options) {
-  Document document{model, gltf::BinaryBuilder(codecOf(options))};
+  Document document{model, gltf::BinaryBuilder(codecOf(options)), options.separateMeshes};
   Json root = describeModel(document);
   for (const ImageFile& image : model.images) {
     Json json = document.object(image);
@@ -72,7 +73,7 @@ Bytes writeGlb(const Model& model, const GltfWriteOptions& options) {
     }
     root["images"].push_back(std::move(json));
   }
-  const std::vector<ByteView> pieces = finish(document, root);
+  const std::vector<ByteView> pieces = finish(document, root, options);
   if (options.checksum) root["asset"]["generator"] = gltf::kGeneratorWithChecksum;
   Bytes glb = gltf::joinGlb(toText(root), pieces);
   if (options.checksum) gltf::fillChecksum(glb);
@@ -91,7 +92,7 @@ size_t compressedSizeOf(const Primitive& primitive) {
 
 std::string writeGltf(const Model& model, const std::string& stem, const SideFileSink& sink,
                       const GltfWriteOptions& options) {
-  Document document{model, gltf::BinaryBuilder(codecOf(options))};
+  Document document{model, gltf::BinaryBuilder(codecOf(options)), options.separateMeshes};
   Json root = describeModel(document);
   for (size_t i = 0; i < model.images.size(); ++i) {
     const ImageFile& image = model.images[i];
@@ -100,7 +101,7 @@ std::string writeGltf(const Model& model, const std::string& stem, const SideFil
     root["images"].push_back(std::move(json));
   }
   Bytes buffer;
-  for (const ByteView piece : finish(document, root)) append(buffer, piece);
+  for (const ByteView piece : finish(document, root, options)) append(buffer, piece);
   if (!buffer.empty()) root["buffers"][0]["uri"] = escapeUri(sink(stem + ".bin", buffer));
   return toPrettyText(root);
 }

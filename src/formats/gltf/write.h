@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 
 #include "model/model.h"
@@ -14,6 +15,9 @@ struct GltfWriteOptions {
   bool compress = false;
   /// Compresses with KHR_meshopt_compression instead, which is smaller, and which only recent loaders read.
   bool meshoptKhr = false;
+  /// These meshes each get a buffer of their own, which `storeBuffer` stores, returning its relative path.
+  std::set<MeshId> separateMeshes = {};
+  std::function<std::string(ByteView)> storeBuffer = {};
   /// Gives a GLB the checksum of checksum.h.
   bool checksum = false;
 };

@@ -36,6 +36,7 @@ Json writePrimitive(Document& document, const Primitive& primitive) {
 void writeMeshes(Document& document, Json& root) {
   for (const Mesh& mesh : document.model.meshes) {
     Json json = document.object(mesh);
+    document.builder.useBuffer(document.separateMeshes.contains(MeshId(&mesh - document.model.meshes.data())));
     for (const Primitive& primitive : mesh.primitives)
       json["primitives"].push_back(writePrimitive(document, primitive));
     if (!mesh.weights.empty()) json["weights"] = shortFloats(mesh.weights);
@@ -44,6 +45,7 @@ void writeMeshes(Document& document, Json& root) {
     }
     root["meshes"].push_back(std::move(json));
   }
+  document.builder.useBuffer(false);
 }
 
 }  // namespace smelt::gltf

@@ -64,6 +64,7 @@ ModelMeta readModelMeta(ByteView bytes) {
   if (const float scale = meshes["globalScale"].number(1); scale > 0) meta.scale = scale;
   meta.useFileScale = meshes["useFileScale"].flag(!meshes["globalScale"]);  // importers older than the field never did
   meta.bakeAxisConversion = meshes["bakeAxisConversion"].flag();
+  meta.addsColliders = meshes["addColliders"].flag();
   meta.preserveHierarchy = meshes["preserveHierarchy"].flag();
   for (const Value& clip : importer["animations"]["clipAnimations"].items()) {
     meta.clips.push_back({std::string(clip["name"].text()), std::string(clip["takeName"].text()),

@@ -31,6 +31,7 @@ struct ModelMeta {
   float scale = 1;
   bool useFileScale = true;  // if not, one unit of the file is a metre
   bool bakeAxisConversion = false;
+  bool addsColliders = false;
   bool preserveHierarchy = false;  // if not, a model's only top node becomes the root of its prefab
   std::vector<ClipRange> clips;
   std::vector<HumanBone> human;

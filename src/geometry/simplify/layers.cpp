@@ -8,6 +8,7 @@
 // Skin weights and morphs become one more attribute: where the vertex moves in a made-up pose.
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "geometry/simplify/surface.h"
 #include "geometry/simplify/weights.h"
@@ -44,6 +45,22 @@ std::vector<glm::vec4> motionOf(const Primitive& primitive, const Part& part) {
   return motion;
 }
 
+// Labels have no order, so each set of them becomes a direction of its own, about as far from any other.
+std::vector<glm::vec4> labelsOf(const Primitive& primitive) {
+  std::vector<uint32_t> keys;
+  for (const NamedStream& stream : primitive.custom) {
+    if (!std::ranges::all_of(stream.values, [](float value) { return value == std::floor(value); })) continue;
+    keys.resize(primitive.vertexCount());
+    for (size_t i = 0; i < stream.values.size(); ++i) {
+      uint32_t& key = keys[i / stream.components];
+      key = std::rotl(key * 0x9E3779B1, 15) ^ std::bit_cast<uint32_t>(stream.values[i] + 0.0f);
+    }
+  }
+  std::vector<glm::vec4> labels;
+  for (const uint32_t key : keys) labels.emplace_back(scatter(key), scatter(~key).x);
+  return labels;
+}
+
 // By the primitive's vertices; empty if it lacks the attribute.
 std::vector<glm::vec4> valuesOf(const Layer& layer, const Primitive& primitive, const Part& part) {
   std::vector<glm::vec4> values;
@@ -55,6 +72,8 @@ std::vector<glm::vec4> valuesOf(const Layer& layer, const Primitive& primitive, 
     values = primitive.colors[layer.set].values;
   } else if (layer.role == Layer::Role::Motion) {
     values = motionOf(primitive, part);
+  } else if (layer.role == Layer::Role::Label) {
+    values = labelsOf(primitive);
   }
   std::ranges::replace_if(
       values, [](const glm::vec4& value) { return !std::isfinite(glm::dot(value, value)); }, glm::vec4(0));
@@ -66,6 +85,7 @@ float lengthOf(const Layer& layer, const Surface& surface, const Part& part, con
                const std::vector<glm::vec4>& values) {
   if (layer.role == Layer::Role::Normal) return kNormalLength;
   if (layer.role == Layer::Role::Color) return kColorLength;
+  if (layer.role == Layer::Role::Label) return kLabelLength;
   if (layer.role == Layer::Role::Motion || values.empty()) return 1;
   // One UV unit covers the square root of the surface's area over its area in UVs.
   double area = 0;
@@ -193,7 +213,7 @@ void markFlatFaces(Surface& surface, const Model& model) {
 }  // namespace
 
 void addLayers(Surface& surface, const Model& model) {
-  std::vector<Layer> wanted{{Layer::Role::Normal, 0, 3}, {Layer::Role::Motion, 0, 3}};
+  std::vector<Layer> wanted{{Layer::Role::Normal, 0, 3}, {Layer::Role::Motion, 0, 3}, {Layer::Role::Label, 0, 4}};
   uint32_t uvSets = 0;
   uint32_t colorSets = 0;
   for (const Part& part : surface.parts) {

@@ -157,7 +157,7 @@ bool isSeam(const Surface& surface, const Spoke& a, const Spoke& b) {
   return surface.faces[a.near / 3].part != surface.faces[b.near / 3].part ||
          std::ranges::any_of(surface.layers, [&](const Layer& layer) {
            const std::vector<uint32_t>& wedges = layer.wedgeOfCorner;
-           return (layer.role == Layer::Role::Uv || layer.role == Layer::Role::Color) &&
+           return layer.role != Layer::Role::Normal && layer.role != Layer::Role::Motion &&
                   (wedges[a.near] != wedges[b.near] || wedges[a.far] != wedges[b.far]);
          });
 }

@@ -54,7 +54,7 @@ struct Part {
 /// One attribute. The corners of a vertex that agree in it share a wedge, which holds for each channel the linear
 /// function of the vertex's offset that fits the source best: a slope in xyz, and the value in w.
 struct Layer {
-  enum class Role : uint8_t { Normal, Uv, Color, Motion };
+  enum class Role : uint8_t { Normal, Uv, Color, Motion, Label };  // a label is a stream of whole numbers
 
   Role role = Role::Normal;
   uint32_t set = 0;

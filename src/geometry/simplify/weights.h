@@ -11,6 +11,8 @@ constexpr float kUvSlide = 0.5f;
 constexpr float kUvLongest = 2.0f;
 /// The distance that costs as much as going from black to white.
 constexpr float kColorLength = 0.03f;
+/// The distance that costs as much as taking another label, such as the id of a feature.
+constexpr float kLabelLength = 0.05f;
 /// How far two joints are taken to move apart, for the cost of shifting weight from one to the other.
 constexpr float kJointLength = 0.02f;
 

@@ -1,5 +1,7 @@
 #include "importers/atlas/atlas_importer.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "config/guid.h"
@@ -118,6 +120,11 @@ void identifyAtlas(ImportContext&, Asset& atlas) {
 }
 
 void encodeAtlas(ImportContext& context, Asset& atlas) { AtlasShipper(context, atlas, atlas.kept<AtlasFile>()).ship(); }
+
+bool atlasHolds(Asset& atlas, const Asset& image) {
+  return std::ranges::any_of(atlas.kept<AtlasFile>().members,
+                             [&](const std::string& member) { return namesImage(atlas, member, image); });
+}
 
 size_t costOfAtlas(Asset&) {
   constexpr size_t kUsualPageSide = 2048;

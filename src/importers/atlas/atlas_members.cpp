@@ -132,6 +132,18 @@ class MemberFinder {
 
 }  // namespace
 
+bool namesImage(const Asset& atlas, const std::string& member, const Asset& image) {
+  if (isGuid(member)) {
+    const auto isMember = [&](const std::string& guid) { return toLower(guid) == toLower(member); };
+    return isMember(image.guid) || std::ranges::any_of(image.innerGuids, isMember);
+  }
+  const RootedGlob glob(atlas, member);
+  const std::string path = foldCase(image.path);
+  return path == glob.folder + glob.pattern ||
+         (path.starts_with(glob.folder) &&
+          matchesGlob(glob.pattern, std::string_view(path).substr(glob.folder.size())));
+}
+
 void withMemberImage(const std::string& path, const std::function<void()>& work) {
   try {
     work();

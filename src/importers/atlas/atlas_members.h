@@ -25,6 +25,9 @@ struct AtlasMember {
 /// glob of images from the atlas's folder. Warns of those that name nothing.
 std::vector<AtlasMember> findAtlasMembers(ImportContext& context, Asset& atlas, std::span<const std::string> members);
 
+/// Whether that member of the atlas names the image, or a sprite of it.
+bool namesImage(const Asset& atlas, const std::string& member, const Asset& image);
+
 /// Runs `work` on a member's image, and turns its error into the atlas's. The image's own build tells the cause.
 void withMemberImage(const std::string& path, const std::function<void()>& work);
 

@@ -37,6 +37,8 @@ void storeInspection(const Inspection& inspection, ActionContext& job) {
   if (!inspection.id.empty()) job.facts["id"] = inspection.id;
   if (!inspection.guids.empty()) job.facts["guids"] = inspection.guids;
   if (!inspection.files.empty()) job.facts["files"] = inspection.files;
+  if (!inspection.paths.empty()) job.facts["paths"] = inspection.paths;
+  if (inspection.isParsed) job.facts["parsed"] = true;
   if (!inspection.cleaned) return;
   job.add(asBytes(*inspection.cleaned));
   job.report.note("data.author-paths", "held paths of its author's machine, which ship as file names only",
@@ -77,6 +79,28 @@ void reportMissingImage(ImportContext& context, Asset& asset, const std::string&
   const std::string advice = exists ? "" : "The name must match in letter case too.";
   if (fails) throw Error("file.missing", cause, advice);
   asset.report.warn("data.missing-image", cause, advice);
+}
+
+// A path may start from the file's folder, from the source folder, or from wherever the game serves that, as
+// "assets/hero.glb" does. Shipping too much is the lesser harm, so every reading of it counts.
+void linkToNamedAssets(ImportContext& context, Asset& asset, const DataState& state) {
+  const Json& facts = *state.record.facts;
+  for (const std::string& guid : facts.value("guids", std::vector<std::string>())) linkByName(context, asset, guid);
+  for (const std::string& name : facts.value("paths", std::vector<std::string>())) {
+    const std::string path = toNfc(withForwardSlashes(name));
+    linkByName(context, asset, (Path(asset.path).parent() / path).normal());
+    const std::string rooted = '/' + path;
+    for (size_t slash = 0; slash != rooted.npos; slash = rooted.find('/', slash + 1))
+      linkByName(context, asset, rooted.substr(slash));
+  }
+  const bool mayNameFiles =
+      state.type == &kIncludedFile || (state.type->isText && state.type->kind == FileType::Kind::Data);
+  if (mayNameFiles && !facts.contains("parsed") && !facts.contains("format") && extensionOf(asset.file) != ".csv" &&
+      isEntry(context.project(), asset.path, asset.guid)) {
+    asset.report.warn("project.entry-not-followed",
+                      "is an entry that smelt cannot read as JSON or XML, so it reaches nothing",
+                      "List what it loads as entries too.");
+  }
 }
 
 // What the user has not edited follows the model, whose fixes or source may have changed since it was imported.
@@ -122,6 +146,7 @@ void identifyData(ImportContext& context, Asset& asset) {
   const Json& facts = *state.record.facts;
   asset.holdsOwnGuid = facts.contains("id");
   if (asset.holdsOwnGuid) asset.guid = facts["id"];
+  if (!context.project().entries.empty()) linkToNamedAssets(context, asset, state);
   if (asset.isIncluded) return;
 
   const auto verdict = facts.value("verdict", Inspection::Verdict::Ships);
@@ -144,8 +169,7 @@ void readData(ImportContext& context, Asset& asset) {
   const DataState& state = asset.kept<DataState>();
   if (!state.record.facts) return;
   const Inspection::Format format = formatOf(state.record);
-  asset.links = state.record.facts->value("guids", asset.links);
-  for (const std::string& guid : asset.links) {
+  for (const std::string& guid : state.record.facts->value("guids", std::vector<std::string>())) {
     if (isDerivedGuid(guid) && guid != toLower(asset.guid)) context.state(referenceKey(guid), {});
   }
   for (const std::string& name : state.record.facts->value("files", std::vector<std::string>())) {

@@ -31,6 +31,24 @@ void addStringsAt(const Json& json, std::initializer_list<std::string_view> keys
   }
 }
 
+// "#" may follow a file with the name of a part, and "?" with a query.
+void addIfPath(std::string_view text, std::set<std::string>& paths) {
+  constexpr size_t kLongestPath = 400;
+  static const RE2 kPath(R"(([^\n]*[^\n/.]\.[A-Za-z][A-Za-z0-9]{1,7})(?:[#?].*)?)", RE2::Latin1);
+  std::string path;
+  if (text.size() <= kLongestPath && text.find('.') != text.npos && RE2::FullMatch(pieceOf(text), kPath, &path))
+    paths.insert(path);
+}
+
+void addPathsIn(const Json& json, std::set<std::string>& paths) {
+  if (json.is_string()) addIfPath(json.get_ref<const std::string&>(), paths);
+  if (!json.is_structured()) return;
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    if (json.is_object()) addIfPath(item.key(), paths);
+    addPathsIn(*item, paths);
+  }
+}
+
 void inspectJson(const Json& json, Inspection& result) {
   if (isWorkingJson(json)) result.verdict = Verdict::NoAsset;
   if (json.contains("id") && json["id"].is_string() && isGuid(json["id"].get<std::string>())) result.id = json["id"];
@@ -128,15 +146,22 @@ Inspection inspectText(ByteView bytes, const std::string& extension) {
   Json json;
   pugi::xml_document document;
   if (start.starts_with('{') || start.starts_with('[')) ignoringErrors([&] { json = parseJson(text); });
+  std::set<std::string> paths;
   if (!json.is_null()) {
     inspectJson(json, result);
+    addPathsIn(json, paths);
+    result.isParsed = true;
   } else if (start.starts_with('<') &&
              document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8)) {
     inspectXml(document, extension, result);
+    for (const pugi::xpath_node& found : document.select_nodes("//@* | //text()"))
+      addIfPath(found.attribute() ? found.attribute().value() : found.node().value(), paths);
+    result.isParsed = true;
   } else {
     inspectPlainText(text, extension, result);
   }
   if (extension != ".svg" && holdsCredential(text)) result.verdict = Verdict::HoldsCredential;
+  result.paths.assign(paths.begin(), paths.end());
   const std::set<std::string> distinct(result.files.begin(), result.files.end());
   result.files.assign(distinct.begin(), distinct.end());
   return result;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "bake/level.h"
 #include "bake/lods.h"
 #include "bake/texture_content.h"
 #include "cache/source_changed.h"
@@ -161,6 +162,8 @@ Model readAndDescribe(ImportContext& context, const Path& source, const ModelRec
       !isGltf(source) || recipe.fixes.changesAnything() || recipe.hasMaterialFiles || recipe.script;
   takeImages(prepared.model, separateImageUses(prepared.model, job.report), source, pixelsMatter, job);
   describeParts(prepared.model, prepared.materialNames, chosen, job.facts);
+  // The meshes of a level are batched, so none can be named.
+  if (recipe.settings.level) job.facts["meshes"] = Json::array();
   // A material may be named by a path of its author's, which must not ship as a file's name either.
   const std::vector<std::string> publicNames = materialFileNames(prepared.model);
   for (size_t i = 0; i < job.facts["materials"].size(); ++i) {
@@ -185,8 +188,32 @@ Model readAgain(ImportContext& context, const Asset& asset, const ReadModel& rea
   throw sourceChangedError();
 }
 
+void bakeGameLevel(Model model, const ModelSettings& settings, ActionContext& job) {
+  const BakedLevel level = bakeLevel(std::move(model), settings, job.report);
+  GltfWriteOptions format{.compress = settings.meshopt, .meshoptKhr = settings.meshoptKhr};
+  Json& facts = job.facts["level"] = {{"drawCalls", level.drawCalls},
+                                      {"colliders", level.colliders},
+                                      {"details", Json::array()},
+                                      {"props", Json::object()}};
+  for (const Model& detail : level.details) facts["details"].push_back(job.add(writeGlb(detail, format)));
+  format.separateMeshes = level.props;
+  format.storeBuffer = [&](ByteView bytes) {
+    const std::string path = "props/" + sha256(bytes).hex(16) + ".bin";
+    facts["props"][path] = job.add(bytes);
+    return path;
+  };
+  const size_t blob = job.add(writeGlb(level.model, format));
+  job.facts["levels"].push_back({{"blob", blob},
+                                 {"triangles", level.triangles},
+                                 {"ratio", 1},
+                                 {"error", 0},
+                                 {"distance", 0},
+                                 {"stoppedBy", "ratio"}});
+}
+
 void bakeLevels(Model model, const ModelRecipe& recipe, ActionContext& job) {
   if (recipe.lightmap) unwrapLightmap(model, *recipe.lightmap, job.report);
+  if (recipe.settings.level) return bakeGameLevel(std::move(model), recipe.settings, job);
   std::vector<Lod> lods = bakeLods(std::move(model), recipe.settings, job.report);
   if (recipe.settings.msftLod) lods[0].model = joinAsMsftLod(lods, job.report);
   std::vector<Bytes> files(lods.size());
@@ -258,7 +285,10 @@ ReadModel runModelRead(ImportContext& context, Asset& asset, std::vector<Depende
 Record runModelLevels(ImportContext& context, Asset& asset, ReadModel& read) {
   const std::shared_ptr<Model> kept = std::move(read.model);
   const Json& facts = *read.record.facts;
-  const auto memory = [&] { return kMemoryToSimplify * std::min(facts["bytes"].get<size_t>(), sourceBytesOf(asset)); };
+  const auto memory = [&] {
+    return kMemoryToSimplify *
+           std::min(facts["bytes"].get<size_t>(), read.recipe.settings.level ? SIZE_MAX : sourceBytesOf(asset));
+  };
   const auto bake = [&](ActionContext& job) {
     bakeLevels(kept ? std::move(*kept) : readAgain(context, asset, read), read.recipe, job);
   };

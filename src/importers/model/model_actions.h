@@ -32,7 +32,8 @@ struct ReadModel {
 /// `looked` receives the files that it looked at, even if it throws.
 ReadModel runModelRead(ImportContext& context, Asset& asset, std::vector<Dependency>& looked);
 
-/// The record's facts are `levels`, each with its `blob`: a GLB whose images are not yet linked.
+/// The record's facts are `levels`, each with its `blob`: a GLB whose images are not yet linked. A level
+/// of a game has one, and also `level`, with the blobs of its `details` and of its `props` by their relative paths.
 Record runModelLevels(ImportContext& context, Asset& asset, ReadModel& read);
 
 }  // namespace smelt

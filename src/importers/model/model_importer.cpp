@@ -64,9 +64,10 @@ class ModelLinker {
     if (postprocessor_ != "none") fields_["postprocessor"] = postprocessor_;
     state_.textures.link(context_, model_, fields_);
     if (arePartsWanted()) shipParts();
-    const std::vector<Output> levels = linkLevels();
+    std::vector<Output> levels = linkLevels();
     ModelSettings settings = asShipped(state_.read.recipe.settings, levels.size());
     if (settings.lodDistances.empty()) fields_["modelCache"]["lodDistances"].get_to(settings.lodDistances);
+    if (state_.levels.facts->contains("level")) linkGameLevel(state_.levels.facts->at("level"), levels);
     fields_["model"] = valuesOf(declare(settings));
     if (facts_.contains("clips")) fields_["rig"]["clips"] = facts_["clips"];
     model_.entries.push_back(makeEntry(model_.guid, model_.path, "model", levels, std::move(fields_)));
@@ -128,6 +129,26 @@ class ModelLinker {
       if (bytes.size() <= kMaxKeptLevelBytes) output.make = [bytes] { return bytes; };
     }
     return output;
+  }
+
+  // A prop is named by its content, so the levels of a folder share its file.
+  void linkGameLevel(const Json& facts, std::vector<Output>& files) {
+    Json& level = fields_["level"] = {
+        {"drawCalls", facts["drawCalls"]}, {"colliders", facts["colliders"]}, {"detailPaths", Json::array()}};
+    for (const Json& blob : facts["details"]) {
+      files.push_back(linkLevel(state_.levels.blobs.at(blob.get<size_t>()), files.size()));
+      level["detailPaths"].push_back(files.back().path);
+    }
+    for (const auto& prop : facts["props"].items()) {
+      const std::string path = Path(model_.path).parent() / prop.key();
+      Output& output =
+          model_.outputs.emplace_back(context_.outputOf(path, state_.levels.blobs.at(prop.value().get<size_t>())));
+      output.isShared = true;
+      model_.entries.emplace_back(makeEntry(deriveGuid(path), path, "file", {&output, 1}, Json::object())).isShared =
+          true;
+      model_.uses.push_back(output);
+      fields_["uses"].push_back(path);
+    }
   }
 
   std::vector<Output> linkLevels() {

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "importers/model/material_file.h"
 #include "importers/model/model_parts.h"
+#include "importers/model/unity_importer.h"
 #include "model/merge_equal.h"
 #include "model/prune.h"
 #include "packs/unity/load_source.h"
@@ -67,10 +68,10 @@ Script loadScript(const Project& project, const std::string& id, Files& files) {
 }  // namespace
 
 std::string ModelRecipe::readingKey() {
-  return toText(
-      Json::array({valuesOf(declare(fixes)), valuesOf(declare(unity)),
-                   retarget.from.empty() ? Json() : valuesOf(declare(retarget)), recipeVersion,
-                   script ? script->name : "", script ? sha256(asBytes(script->text)).hex() : "", hasMaterialFiles}));
+  return toText(Json::array({valuesOf(declare(fixes)), valuesOf(declare(unity)),
+                             retarget.from.empty() ? Json() : valuesOf(declare(retarget)), recipeVersion,
+                             script ? script->name : "", script ? sha256(asBytes(script->text)).hex() : "",
+                             hasMaterialFiles, settings.level}));
 }
 
 std::string ModelRecipe::levelsKey() {
@@ -85,6 +86,7 @@ ModelRecipe modelRecipeOf(const Project& project, const Source& asset, Files& fi
   for (const FolderEntry& entry : files.namesakes(materials.parent(), {materials.filename()}))
     recipe.hasMaterialFiles |= entry.isFolder && isFolder(materials);
   asset.settings.apply("model", declare(recipe.settings));
+  recipe.settings.level |= isUnityLevelName(extensionOf(asset.file));
   asset.settings.apply("doctor", declare(recipe.fixes));
   if (std::exchange(recipe.fixes.lightmapUv, false)) recipe.lightmap = std::exchange(recipe.fixes.lightmap, {});
   asset.settings.apply("unity", declare(recipe.unity));
@@ -106,7 +108,7 @@ ModelRecipe modelRecipeOf(const Project& project, const Source& asset, Files& fi
 
 PreparedModel prepareModel(const Project& project, const Path& source, const ModelRecipe& recipe, Files& files,
                            unity::MetaScans& scans, Report& report) {
-  SourceOptions options{recipe.unity};
+  SourceOptions options{.unity = recipe.unity, .asLevel = recipe.settings.level};
   for (std::optional<std::string>* path : {&options.unity.materials, &options.unity.index}) {
     if (*path) *path = (source.parent() / **path).normal();
   }

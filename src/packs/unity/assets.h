@@ -44,6 +44,11 @@ class Assets {
   Assets(const Path& source, const std::optional<Path>& index, Files& files, MetaScans& scans, Report& report);
 
   const Path& source() const { return source_; }
+  /// The folder that holds Assets; empty if it is unknown.
+  const Path& root() {
+    locateRoot();
+    return root_;
+  }
   Files& files() { return files_; }
   Report& report() { return *report_; }
 

@@ -56,8 +56,12 @@ struct Level {
 /// `assets` gives the paths that a filter sees.
 Level placeObjects(Prefab scene, const Selection& selection, Report& report, Assets* assets = nullptr);
 
+/// Only a game gets what game_parts.h adds.
+enum class Purpose : uint8_t { Looks, Game };
+
 /// The level as one model. Each mesh is there once for each set of materials that it is shown with.
-Model modelOf(const Level& level, PrefabLibrary& library, Assets& assets, const std::optional<Path>& materialFolder);
+Model modelOf(const Level& level, PrefabLibrary& library, Assets& assets, const std::optional<Path>& materialFolder,
+              Purpose purpose = Purpose::Looks);
 
 enum class Handedness : uint8_t { X, Z, None };
 

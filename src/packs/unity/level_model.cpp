@@ -7,8 +7,11 @@
 #include "core/text.h"
 #include "formats/unity/mesh.h"
 #include "formats/unity/shapes.h"
+#include "model/level_marks.h"
+#include "model/mesh.h"
 #include "model/prune.h"
 #include "model/validate.h"
+#include "packs/unity/game_parts.h"
 #include "packs/unity/level.h"
 #include "packs/unity/match_materials.h"
 #include "packs/unity/materials.h"
@@ -49,18 +52,33 @@ class ModelMaker {
         nodeOf_(level.scene.objects.size()),
         leftOut_(library.leftOut()) {}
 
-  Model make() {
+  Model make(Purpose purpose) {
+    std::optional<GameParts> game;
+    if (purpose == Purpose::Game) {
+      game.emplace(level_, assets_, model_, [&](const Reference& mesh) { return colliderMeshOf(mesh); });
+      leftOut_.insert(library_.leftOutOfGame().begin(), library_.leftOutOfGame().end());
+    }
     model_.defaultScene = model_.scenes.add({{assets_.source().stem()}});
     for (const uint32_t index : level_.order) {
       if (!level_.states[index].selected) continue;
-      const NodeId node = nodeOf(index);
       const GameObject& object = level_.scene.objects[index];
-      if (level_.shows(index)) addMesh(index, node);
+      if (game && object.components.isInterface && !object.mesh) continue;
+      const NodeId node = nodeOf(index);
+      const bool isFarLevel = game && object.isFarLod() && object.isDrawnAtSomeLevel();
+      if (level_.shows(index) || (isFarLevel && game->isInKeptGroup(index))) {
+        addMesh(index, node);
+      } else if (isFarLevel) {
+        leftOut_.emplace("the far levels of LODGroups whose parts move");
+      }
+      if (game) game->add(index, node);
+      if (!game && object.components.lens) leftOut_.emplace("cameras");
+      if (!game && std::ranges::any_of(object.components.colliders, &Collider::enabled)) leftOut_.emplace("colliders");
       if (object.renders && object.mesh && object.hasNoMaterials)
         leftOut_.emplace("meshes whose renderer has no materials");
       if (object.renders && object.mesh && object.onlyShadows) leftOut_.emplace("meshes that only cast shadows");
       if (object.light && object.light->enabled) addLight(object, node);
     }
+    if (game) game->finish(nodeOf_);
     reportOnModels();
     pruneUnused(model_, assets_.report());
     validate(model_);
@@ -243,11 +261,24 @@ class ModelMaker {
     return joints;
   }
 
+  const Shape& shapeOf(const Reference& mesh) {
+    const auto [known, isNew] = shapes_.try_emplace(mesh);
+    if (isNew) known->second = findShape(mesh);
+    return known->second;
+  }
+
+  // A mesh that is drawn anyway costs nothing more.
+  MeshId colliderMeshOf(const Reference& reference) {
+    const Mesh* mesh = shapeOf(reference).mesh;
+    if (!mesh || triangleCount(*mesh) == 0) return {};
+    const auto drawn = meshes_.lower_bound({mesh, false, {}});
+    if (drawn != meshes_.end() && std::get<0>(drawn->first) == mesh && !std::get<1>(drawn->first)) return drawn->second;
+    return meshes_[{mesh, false, {}}] = model_.meshes.add(bareSurfaceOf(*mesh));
+  }
+
   void addMesh(uint32_t index, NodeId node) {
     const GameObject& object = level_.scene.objects[index];
-    const auto [known, isNew] = shapes_.try_emplace(object.mesh);
-    if (isNew) known->second = findShape(object.mesh);
-    const Shape& shape = known->second;
+    const Shape& shape = shapeOf(object.mesh);
     if (!shape.mesh) return;
     std::vector<MaterialId> materials;
     for (size_t slot = 0; slot < shape.mesh->primitives.size(); ++slot)
@@ -307,8 +338,9 @@ class ModelMaker {
 
 }  // namespace
 
-Model modelOf(const Level& level, PrefabLibrary& library, Assets& assets, const std::optional<Path>& materialFolder) {
-  return ModelMaker(level, library, assets, materialFolder).make();
+Model modelOf(const Level& level, PrefabLibrary& library, Assets& assets, const std::optional<Path>& materialFolder,
+              Purpose purpose) {
+  return ModelMaker(level, library, assets, materialFolder).make(purpose);
 }
 
 }  // namespace smelt::unity

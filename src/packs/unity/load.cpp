@@ -84,15 +84,20 @@ Model readPackModel(const Path& path, const FbxOptions& fbx, const PackOptions& 
   return std::move(asset.model);
 }
 
-Model readPrefab(const PackOptions& options, Assets& assets) {
+Model readPrefab(const PackOptions& options, Assets& assets, bool forGame) {
   PrefabLibrary library(assets);
   Prefab prefab = library.read(assets.source());
-  if (prefab.root >= prefab.objects.size()) throw Error("unity.no-root", "has no root object");
-  // Where the root stood when the prefab was made, and whether it was shown, is set anew by every instance.
-  prefab.objects[prefab.root].position = glm::vec3(0);
-  prefab.objects[prefab.root].active = true;
-  prefab.objects[prefab.root].editorOnly = false;
-  Model model = modelOf(placeObjects(std::move(prefab), {}, assets.report()), library, assets, options.materials);
+  if (extensionOf(assets.source()) == ".prefab") {
+    if (prefab.root >= prefab.objects.size()) throw Error("unity.no-root", "has no root object");
+    // Where the root stood when the prefab was made, and whether it was shown, is set anew by every instance.
+    prefab.objects[prefab.root].position = glm::vec3(0);
+    prefab.objects[prefab.root].active = true;
+    prefab.objects[prefab.root].editorOnly = false;
+  }
+  const Level level = placeObjects(std::move(prefab), {}, assets.report());
+  if (forGame && level.inactive > 0)
+    assets.report().note("unity.inactive", fmt::format("left out {} objects that are switched off", level.inactive));
+  Model model = modelOf(level, library, assets, options.materials, forGame ? Purpose::Game : Purpose::Looks);
   assets.reportMissing();
   return model;
 }

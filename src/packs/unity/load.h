@@ -21,7 +21,7 @@ Settings declare(PackOptions& options);
 /// Reads an FBX or OBJ as its `.meta` says, and replaces its materials by the pack's `.mat` files.
 Model readPackModel(const Path& path, const FbxOptions& fbx, const PackOptions& options, Assets& assets);
 
-/// A prefab, with all that it holds.
-Model readPrefab(const PackOptions& options, Assets& assets);
+/// A prefab or a scene, with all that it holds. `forGame` adds what game_parts.h describes.
+Model readPrefab(const PackOptions& options, Assets& assets, bool forGame);
 
 }  // namespace smelt::unity

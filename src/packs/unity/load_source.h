@@ -12,6 +12,8 @@ struct SourceOptions {
   bool searchesWithoutMeta = false;
   /// Keep the axes that Unity gives each node, which an `.anim` is made for.
   bool unityAxes = false;
+  /// Read a scene too, and give it or a prefab the colliders, cameras and marks of a level.
+  bool asLevel = false;
 };
 
 /// loadModel for a file that may be part of an engine's pack: with what the pack says of it, and prefabs too.

@@ -110,7 +110,14 @@ class PrefabMaker {
       number(Class::SkinnedMeshRenderer, "SkinnedMeshRenderer");
       object.mesh = {meshIdOf(id), asset_.meta.guid};
       object.renders = true;
-      object.farLod = hasLevels_ && levelOf(node.name) > 0;
+      if (hasLevels_ && levelOf(node.name) >= 0) {
+        object.lodGroup = parent;
+        object.lodLevels = 1U << levelOf(node.name);
+      }
+      if (asset_.meta.addsColliders && !node.skin && !object.isFarLod()) {
+        number(Class::MeshCollider, "MeshCollider");
+        object.components.colliders.push_back({.type = Class::MeshCollider, .mesh = object.mesh});
+      }
       object.materials.resize(model_.meshes[node.mesh].primitives.size());
     }
     asset_.prefab.objects.push_back(std::move(object));
@@ -168,7 +175,11 @@ ModelAsset importModel(const Path& path, FbxOptions options, obj::Parts objParts
       for (glm::vec3& position : primitive.positions) position *= asset.meta.scale;
     }
   }
-  for (Node& node : asset.model.nodes) node.local.translation *= asset.meta.scale;
+  for (Node& node : asset.model.nodes) {
+    node.local.translation *= asset.meta.scale;
+    // Unity joins the words of a group's name so, and its ids follow from that name.
+    if (objParts == obj::Parts::Groups) std::ranges::replace(node.name, ' ', '_');
+  }
   return asset;
 }
 

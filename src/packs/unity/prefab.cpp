@@ -59,7 +59,7 @@ void applyOverride(GameObject& object, Class type, const Value& modification) {
     setComponent(path, "m_LocalPosition", value, object.position);
     setComponent(path, "m_LocalRotation", value, object.rotation);
     setComponent(path, "m_LocalScale", value, object.scale);
-  } else if (path == "m_Mesh") {
+  } else if (path == "m_Mesh" && type != Class::MeshCollider) {
     object.mesh = modification["objectReference"].reference();
   } else if (type == Class::MeshRenderer || type == Class::SkinnedMeshRenderer) {
     overrideRenderer(object, path, modification);

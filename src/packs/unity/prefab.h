@@ -7,21 +7,10 @@
 
 #include "formats/unity/yaml.h"
 #include "model/id.h"
+#include "packs/unity/components.h"
 
 /// Scenes and prefabs with every instance expanded, in Unity's own left-handed space.
 namespace smelt::unity {
-
-enum class Class : int {
-  GameObject = 1,
-  Transform = 4,
-  MeshRenderer = 23,
-  MeshFilter = 33,
-  Light = 108,
-  SkinnedMeshRenderer = 137,
-  LodGroup = 205,
-  RectTransform = 224,
-  PrefabInstance = 1001,
-};
 
 struct LightSettings {
   enum Type { kSpot, kDirectional, kPoint };
@@ -48,8 +37,9 @@ struct GameObject {
   bool removed = false;
 
   Reference mesh;
-  bool renders = false;  // has a renderer that is enabled
-  bool farLod = false;   // is in an LODGroup, but not in its first level
+  bool renders = false;          // has a renderer that is enabled
+  uint32_t lodGroup = kNoIndex;  // the object whose LODGroup it is in
+  uint32_t lodLevels = 0;        // a bit for each level of that which shows it
   bool onlyShadows = false;
   bool hasNoMaterials = false;  // its list of them has the length 0
   /// By submesh. One that is missing or points at nothing leaves the mesh's own.
@@ -58,14 +48,18 @@ struct GameObject {
   bool bonesInSkinOrder = false;  // otherwise they pair with the skin's joints by name
   std::optional<LightSettings> light;
   bool approximate = false;  // its true parent is inside a prefab that could not be read
+  Components components;
 
-  bool isDrawn() const { return renders && mesh && !farLod && !onlyShadows && !hasNoMaterials; }
+  bool isFarLod() const { return lodLevels != 0 && lodLevels % 2 == 0; }
+  bool isDrawnAtSomeLevel() const { return renders && mesh && !onlyShadows && !hasNoMaterials; }
+  bool isDrawn() const { return isDrawnAtSomeLevel() && !isFarLod(); }
 };
 
 /// An object or one of its components.
 struct Handle {
   uint32_t object = 0;
   Class type = Class::Transform;
+  uint32_t slot = 0;  // among the colliders or the scripts
 };
 
 struct Prefab;

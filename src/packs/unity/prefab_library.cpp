@@ -13,12 +13,54 @@ namespace {
 // Of all files together. A few small prefabs that each hold many of the next would otherwise fill any memory.
 constexpr size_t kMaxObjects = 2'000'000;
 
-constexpr Class kReadClasses[] = {Class::GameObject, Class::Transform,     Class::MeshRenderer,
-                                  Class::MeshFilter, Class::Light,         Class::SkinnedMeshRenderer,
-                                  Class::LodGroup,   Class::RectTransform, Class::PrefabInstance};
+constexpr Class kReadClasses[] = {Class::GameObject,
+                                  Class::Transform,
+                                  Class::Camera,
+                                  Class::MeshRenderer,
+                                  Class::MeshFilter,
+                                  Class::Rigidbody,
+                                  Class::MeshCollider,
+                                  Class::BoxCollider,
+                                  Class::Animator,
+                                  Class::Light,
+                                  Class::Animation,
+                                  Class::MonoBehaviour,
+                                  Class::SphereCollider,
+                                  Class::CapsuleCollider,
+                                  Class::SkinnedMeshRenderer,
+                                  Class::CharacterController,
+                                  Class::NavMeshAgent,
+                                  Class::LodGroup,
+                                  Class::RectTransform,
+                                  Class::PrefabInstance};
 constexpr std::pair<int, std::string_view> kLeftOutClasses[] = {
-    {20, "cameras"},  {96, "trails"},    {120, "lines"},   {198, "particle systems"},
-    {212, "sprites"}, {218, "terrains"}, {223, "canvases"}};
+    {96, "trails"}, {120, "lines"}, {198, "particle systems"}, {212, "sprites"}, {218, "terrains"}, {223, "canvases"}};
+constexpr std::pair<int, std::string_view> kClassesLeftOutOfGame[] = {{50, "2D physics"},
+                                                                      {58, "2D physics"},
+                                                                      {60, "2D physics"},
+                                                                      {61, "2D physics"},
+                                                                      {68, "2D physics"},
+                                                                      {70, "2D physics"},
+                                                                      {59, "joints"},
+                                                                      {138, "joints"},
+                                                                      {144, "joints"},
+                                                                      {145, "joints"},
+                                                                      {153, "joints"},
+                                                                      {82, "audio sources"},
+                                                                      {95, "the clips of animators"},
+                                                                      {111, "the clips of animators"},
+                                                                      {102, "text meshes"},
+                                                                      {114, "the fields of scripts"},
+                                                                      {119, "projectors"},
+                                                                      {146, "wheel colliders"},
+                                                                      {154, "terrain colliders"},
+                                                                      {183, "cloth"},
+                                                                      {195, "navigation"},
+                                                                      {208, "navigation"},
+                                                                      {215, "reflection probes"},
+                                                                      {220, "light probes"},
+                                                                      {320, "timelines"},
+                                                                      {483693784, "tile maps"}};
 
 // Unity 2018.3 renamed the fields that tie an object to its prefab.
 Value eitherField(const Value& fields, std::string_view now, std::string_view before) {
@@ -106,6 +148,7 @@ class PrefabLibrary::Reader {
     prefab_.objects.push_back({.name = std::string(fields["m_Name"].text()),
                                .active = fields["m_IsActive"].flag(true),
                                .editorOnly = fields["m_TagString"].text() == "EditorOnly"});
+    addComponent(prefab_.objects.back().components, type, fields);
   }
 
   void instantiate(const Object& object) {
@@ -120,20 +163,21 @@ class PrefabLibrary::Reader {
     prefab_.instances.push_back(instance);
     for (GameObject copy : source.objects) {
       if (copy.parent != kNoIndex) copy.parent += first;
+      if (copy.lodGroup != kNoIndex) copy.lodGroup += first;
       for (uint32_t& bone : copy.bones) bone += first;
       prefab_.objects.push_back(std::move(copy));
     }
     // This is how an outer file names what is inside a nested prefab.
     for (auto entry = source.handles.begin(); guid_ != kOwnFile && entry != source.handles.end(); ++entry)
       prefab_.handles.try_emplace((object.fileId ^ entry->first) & INT64_MAX,
-                                  Handle{first + entry->second.object, entry->second.type});
+                                  Handle{first + entry->second.object, entry->second.type, entry->second.slot});
     modify(instance, object.fields()["m_Modification"]);
   }
 
   static std::optional<Handle> inside(const Instance& instance, const Value& reference) {
     const auto found = instance.source->handles.find(reference["fileID"].integer());
     if (found == instance.source->handles.end()) return std::nullopt;
-    return Handle{instance.first + found->second.object, found->second.type};
+    return Handle{instance.first + found->second.object, found->second.type, found->second.slot};
   }
 
   void modify(const Instance& instance, const Value& changes) {
@@ -151,9 +195,11 @@ class PrefabLibrary::Reader {
       if (!target) continue;
       GameObject& object = prefab_.objects[target->object];
       applyOverride(object, target->type, modification);
+      overrideComponent(object.components, target->type, target->slot, modification);
       if (modification["propertyPath"].text().starts_with("m_BlendShapeWeights.Array.data"))
         noteShapeWeight(modification["value"]);
       object.mesh = global(std::move(object.mesh));
+      for (Collider& collider : object.components.colliders) collider.mesh = global(std::move(collider.mesh));
       for (Reference& material : object.materials) material = global(std::move(material));
     }
     for (const char* list : {"m_RemovedComponents", "m_RemovedGameObjects"}) {
@@ -186,6 +232,7 @@ class PrefabLibrary::Reader {
     if (target.type == Class::MeshRenderer || target.type == Class::SkinnedMeshRenderer) object.renders = false;
     if (target.type == Class::MeshFilter) object.mesh = {};
     if (target.type == Class::Light) object.light.reset();
+    removeComponent(object.components, target.type, target.slot);
   }
 
   void addStandIn(const Object& object, Class type) {
@@ -203,8 +250,11 @@ class PrefabLibrary::Reader {
     const Value fields = component.fields();
     const uint32_t index = objectAt(fields["m_GameObject"]);
     if (index == kNoIndex) return;
-    prefab_.handles[component.fileId] = {index, type};
     GameObject& object = prefab_.objects[index];
+    prefab_.handles[component.fileId] = {index, type, addComponent(object.components, type, fields)};
+    for (Collider& collider : object.components.colliders) collider.mesh = global(std::move(collider.mesh));
+    if (fields["m_Material"].reference() && type != Class::MonoBehaviour)
+      library_.leftOutOfGame_.emplace("physics materials");
     if (isTransform(type)) {
       object.position = fields["m_LocalPosition"].vector();
       object.rotation = fields["m_LocalRotation"].vector({0, 0, 0, 1});
@@ -237,7 +287,21 @@ class PrefabLibrary::Reader {
     prefab_.objects[child].approximate = approximated_.contains(parent["fileID"].integer());
   }
 
+  // A script may move or hide any object that one of its fields names.
+  void markReferenced(const Value& fields, Class type) {
+    std::vector<Reference> references;
+    if (type == Class::MonoBehaviour) collectReferences(fields, references);
+    for (const Value& change : fields["m_Modification"]["m_Modifications"].items()) {
+      if (!change["propertyPath"].text().starts_with("m_")) references.push_back(change["objectReference"].reference());
+    }
+    for (const Reference& reference : references) {
+      const auto found = reference.guid.empty() ? prefab_.handles.find(reference.fileId) : prefab_.handles.end();
+      if (found != prefab_.handles.end()) prefab_.objects[found->second.object].components.isReferenced = true;
+    }
+  }
+
   void link(const Value& fields, int64_t fileId, Class type) {
+    markReferenced(fields, type);
     if (type == Class::PrefabInstance && instanceOf_.contains(fileId))
       setParent(prefab_.instances[instanceOf_[fileId]].root, fields["m_Modification"]["m_TransformParent"]);
     const uint32_t index = objectAt(fields["m_GameObject"]);
@@ -246,13 +310,16 @@ class PrefabLibrary::Reader {
     for (const Value& bone : fields["m_Bones"].items()) {
       if (objectAt(bone) != kNoIndex) prefab_.objects[index].bones.push_back(objectAt(bone));
     }
-    // From the last level on, since a renderer may be in several.
-    const std::vector<Value> levels = fields["m_LODs"].items();
-    for (size_t level = fields["m_Enabled"].flag(true) ? levels.size() : 0; level-- > 0;) {
-      for (const Value& entry : levels[level]["renderers"].items()) {
-        if (const uint32_t shown = objectAt(entry["renderer"]); shown != kNoIndex)
-          prefab_.objects[shown].farLod = level > 0;
-      }
+    if (type != Class::LodGroup || !fields["m_Enabled"].flag(true)) return;
+    std::map<uint32_t, uint32_t> levelsOf;  // a renderer may be in several
+    for (uint32_t bit = 1; const Value& level : fields["m_LODs"].items()) {
+      for (const Value& entry : level["renderers"].items()) levelsOf[objectAt(entry["renderer"])] |= bit;
+      bit <<= 1;
+    }
+    for (const auto& [shown, levels] : levelsOf) {
+      if (shown == kNoIndex) continue;
+      prefab_.objects[shown].lodGroup = index;
+      prefab_.objects[shown].lodLevels = levels;
     }
   }
 
@@ -310,6 +377,9 @@ Prefab PrefabLibrary::readFile(const Path& file, const std::string& guid) {
       *assets_.files().read(file), [](int id) { return std::ranges::count(kReadClasses, static_cast<Class>(id)) > 0; });
   for (const auto& [classId, name] : kLeftOutClasses) {
     if (std::ranges::count(objects, classId, &Object::classId)) leftOut_.emplace(name);
+  }
+  for (const auto& [classId, name] : kClassesLeftOutOfGame) {
+    if (std::ranges::count(objects, classId, &Object::classId)) leftOutOfGame_.emplace(name);
   }
   if (reading_.empty()) measure(objects, 0);
   reading_.push_back(file);

@@ -27,6 +27,8 @@ class PrefabLibrary {
 
   /// The kinds of visible component that the files had and that have no place in a Prefab.
   const std::set<std::string>& leftOut() const { return leftOut_; }
+  /// The same for those that only a running game would miss.
+  const std::set<std::string>& leftOutOfGame() const { return leftOutOfGame_; }
 
  private:
   class Reader;
@@ -49,6 +51,7 @@ class PrefabLibrary {
   std::map<std::string, std::unique_ptr<ModelAsset>> models_;
   std::vector<Path> reading_;
   std::set<std::string> leftOut_;
+  std::set<std::string> leftOutOfGame_;
   std::map<std::string, Extent> extents_;
   size_t measuredObjects_ = 0;
   size_t objectCount_ = 0;

@@ -83,7 +83,7 @@ TEST(Gltf, CompressionKeepsPositionsNodesAndTheOneSkin) {
   Model model = richModel();
   model.nodes[0].local.scale = {1, 2, 3};
   model.nodes.add({.mesh = model.meshes.add(model.meshes[0]), .skin = SkinId(0)});
-  roundPositions(model, drawnSize(model), 1);
+  roundPositions(model, {drawnSize(model)}, 1);
   const Bytes glb = writeGlb(model, {.compress = true});
   EXPECT_THAT(toText(jsonOf(glb)), HasSubstr("EXPONENTIAL"));
   const Model copy = parseGltf(glb);

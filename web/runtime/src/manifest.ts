@@ -103,6 +103,8 @@ export interface Entry {
   texture?: TextureSettings;
   textureCache?: TextureFigures;
   modelCache?: ModelFigures;
+  /** Of a model that is a level of a game. Its `detailPaths` hold the simpler versions of its meshes. */
+  level?: { drawCalls: number; colliders: number; detailPaths: string[] };
   rig?: { clips: string[] };
   atlas?: Atlas;
   sprite?: Slice;

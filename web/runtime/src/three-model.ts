@@ -4,12 +4,14 @@ import {
 } from 'three';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { AssetError } from './error.js';
+import { type Collider, type ColliderSources, collidersBelow, hideFromRays } from './three-level.js';
 
 /** One version of a model, whose geometry and materials all its instances share. */
 export interface Template {
   path: string;
   levels: { scene: Object3D; distance: number }[];
   clips: AnimationClip[];
+  colliders: ColliderSources;
 }
 
 /** Makes a level move with the first, which alone has clips, by sharing its very transforms and morph weights. */
@@ -33,6 +35,7 @@ export class Model extends LOD<ModelEventMap> {
   /** Update it each frame. */
   readonly mixer = new AnimationMixer(this);
   #path = '';
+  #colliders: ColliderSources = { shapes: [], meshes: new Map() };
   #owned: { dispose(): void }[] = [];
 
   /** Plays the clip of that name, which goes on through a reload. */
@@ -43,8 +46,13 @@ export class Model extends LOD<ModelEventMap> {
     throw new AssetError('model.no-clip', this.#path, `has no clip "${name}". It has: ${names}`);
   }
 
+  /** Its colliders and triggers where they now are, as physics engines take them. */
+  colliders(): Collider[] {
+    return this.levels[0] ? collidersBelow(this.levels[0].object, this.#colliders) : [];
+  }
+
   /** @internal */
-  adopt({ path, levels, clips }: Template): void {
+  adopt({ path, levels, clips, colliders }: Template): void {
     const playing = this.animations.flatMap((clip) => this.mixer.existingAction(clip) ?? []).filter((action) => action.isScheduled());
     const states = playing.map((action) => {
       const { time, timeScale, weight, paused, enabled, loop, repetitions, clampWhenFinished } = action;
@@ -54,11 +62,13 @@ export class Model extends LOD<ModelEventMap> {
     const shown = Math.min(this.levels.findIndex(({ object }) => object.visible), levels.length - 1);
     this.dropLevels();
     this.#path = path;
+    this.#colliders = colliders;
     this.animations = clips;
     for (const [index, { scene, distance }] of levels.entries()) {
       const level = clone(scene);
       level.visible = index === Math.max(shown, 0);
       level.traverse((object) => {
+        hideFromRays(object);
         if ((object as SkinnedMesh).isSkinnedMesh) this.#owned.push((object as SkinnedMesh).skeleton);
         if ((object as InstancedMesh).isInstancedMesh) this.#owned.push(object as InstancedMesh);
       });

@@ -5,9 +5,11 @@ import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import type { Assets } from './assets.js';
 import { AssetError } from './error.js';
 import { Holdings, LiveCache } from './live-cache.js';
+import { attachDetails, loadColliderSources } from './three-level.js';
 import { Model, type Template } from './three-model.js';
 import { LiveTexture, applySettings } from './three-texture.js';
 
+export type { Collider, ColliderShape, Motion } from './three-level.js';
 export type { Model, ModelEventMap } from './three-model.js';
 
 export interface TextureOptions {
@@ -145,7 +147,10 @@ export class ThreeAssets {
         });
       },
     };
-    const loader = new GLTFLoader(new LoadingManager().addHandler(/^(?!data:)/, shared as Loader))
+    // The props of a level are in files of their own.
+    const manager = new LoadingManager().addHandler(/^(?!data:)/, shared as Loader)
+      .setURLModifier((url) => (url.startsWith(SHIPPED) ? this.#assets.fileUrl(decodeURIComponent(new URL(url).pathname)) : url));
+    const loader = new GLTFLoader(manager)
       .setMeshoptDecoder(MeshoptDecoder)
       .setKTX2Loader(shared as unknown as KTX2Loader);
     const response = await fetch(this.#assets.fileUrl(file));
@@ -157,14 +162,18 @@ export class ThreeAssets {
   }
 
   async #loadTemplate(guid: string): Promise<LoadedTemplate> {
-    const { path, modelCache, copies = {} } = this.#assets.resolve(guid, 'model');
+    const { path, modelCache, level, copies = {} } = this.#assets.resolve(guid, 'model');
     const textures: Release[] = [];
-    const results = await Promise.allSettled((modelCache?.lodPaths ?? []).map((file) => this.#loadLevel(file, copies, textures)));
+    const files = [...modelCache?.lodPaths ?? [], ...level?.detailPaths ?? []];
+    const results = await Promise.allSettled(files.map((file) => this.#loadLevel(file, copies, textures)));
     const levels = results.map((result) => {
       if (result.status === 'fulfilled') return result.value;
       for (const release of textures) release();
       throw result.reason;
     });
+    const details = levels.splice(modelCache?.lodPaths.length ?? 0).map(({ scene }) => scene);
+    const colliders = levels[0] ? await loadColliderSources(levels[0]) : { shapes: [], meshes: new Map() };
+    if (level && levels[0]) attachDetails(levels[0].scene, details);
     const clips = levels[0]?.animations ?? [];
     // A track knows a node without a name by its UUID, which a clone does not keep.
     const targets = new Set(clips.flatMap((clip) => clip.tracks.map((track) => track.name.split('.')[0])));
@@ -174,6 +183,6 @@ export class ThreeAssets {
       if (node.name || !targets.has(node.uuid)) return;
       for (const twin of [node, ...others.map((nodes) => nodes[i])]) if (twin && !twin.name) twin.name = node.uuid;
     });
-    return { path, clips, textures, levels: levels.map(({ scene }, i) => ({ scene, distance: modelCache?.lodDistances[i] ?? 0 })) };
+    return { path, clips, colliders, textures, levels: levels.map(({ scene }, i) => ({ scene, distance: modelCache?.lodDistances[i] ?? 0 })) };
   }
 }

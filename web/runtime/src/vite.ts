@@ -11,6 +11,8 @@ export interface SmeltOptions {
   folder?: string;
   /** As `--profile`. */
   profile?: string;
+  /** As `--entry`: `vite build` ships only what these paths, globs or GUIDs reach. */
+  entries?: string[];
   /** The program, if it is not `smelt` on PATH or `$SMELT_PROGRAM`. */
   program?: string;
 }
@@ -46,7 +48,8 @@ export default function smelt(options: SmeltOptions = {}): Plugin {
   function run(command: string, flags: string[], onReport: Parameters<typeof runProgram>[2]): ReturnType<typeof runProgram> {
     const project = path.resolve(config.root, options.project ?? (existsSync(path.join(config.root, 'smelt.json')) ? '.' : 'art'));
     const named = options.program?.includes('/') ? path.resolve(config.root, options.program) : options.program;
-    return runProgram(named ?? process.env.SMELT_PROGRAM ?? 'smelt', [command, project, ...(options.profile ? ['--profile', options.profile] : []), ...flags], onReport);
+    const entries = options.entries?.length ? ['--entry', ...options.entries] : [];
+    return runProgram(named ?? process.env.SMELT_PROGRAM ?? 'smelt', [command, project, ...(options.profile ? ['--profile', options.profile] : []), ...entries, ...flags], onReport);
   }
 
   function startServer(): Promise<{ target: URL; stop: () => Promise<void> }> {
