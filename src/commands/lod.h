@@ -14,7 +14,8 @@ struct LodFileOptions {
   std::optional<std::string> output;
   std::optional<std::string> sheet;
   std::vector<double> ratios;  // of the levels below the source; empty for a build's
-  ModelSettings settings;
+  /// A level that is made by hand is often the source of further work, so it is rounded less than in a build.
+  ModelSettings settings{.tolerance = 0.25};
 };
 
 /// What `smelt lod` does.

@@ -18,7 +18,7 @@ constexpr float kJointLength = 0.02f;
 
 /// Moving an edge sideways costs as a strip this many times as wide as the edge is long.
 constexpr float kBorderStrip = 1.0f;
-constexpr float kSeamStrip = 0.3f;
+constexpr float kSeamStrip = 0.6f;
 constexpr float kCreaseStrip = 0.1f;
 
 /// The share of a vertex's area that is taken to be as far from the new surface as the vertex itself.
