@@ -35,6 +35,9 @@ export function draw(from, at, size = 384) {
 
 export const move = (name, position) => void level.getObjectByName(name).position.set(...position);
 
+export const recolour = (name) => void (level.getObjectByName(name).material = new THREE.MeshBasicMaterial());
+export const hide = (name) => void (level.getObjectByName(name).visible = false);
+
 export const listColliders = () => level.colliders().map(({ shape, object, isTrigger, body }) =>
   ({ type: shape.type, name: object.name, tag: object.userData.tag, isTrigger, mass: body?.motion.mass }));
 

@@ -93,6 +93,12 @@ test('a marked scene ships batched, with its colliders, cameras, tags and layers
   assert.deepEqual([before.calls, stock.calls, entry.level.drawCalls], [38, 9, 9]);
 
   await call('open', urlOf('dist'), entry.path);
+  const shared = await call('draw', ...camera);
+  assert.ok(shared.calls < stock.calls && psnrOnModel(toPicture(stock.picture, 'town-stock'), toPicture(shared.picture, 'town-runtime')) > 40);
+  await call('recolour', 'Lamp');
+  await call('hide', 'Sign');
+  const changed = await call('draw', ...camera);
+  assert.deepEqual([changed.calls, changed.triangles], [shared.calls + 1, shared.triangles - 12]);
   const colliders = await call('listColliders');
   assert.deepEqual(colliders.filter(({ type }) => type !== 'box').map(({ name, type, isTrigger, mass }) => [name, type, isTrigger, mass]),
     [['Ground', 'mesh', false, undefined], ['Log', 'capsule', false, 7], ['Zone', 'sphere', true, undefined]]);

@@ -1,9 +1,10 @@
 import {
-  type AnimationAction, type AnimationClip, AnimationMixer, type InstancedMesh, LOD, type Mesh, type Object3D,
+  type AnimationAction, type AnimationClip, AnimationMixer, type Camera, type InstancedMesh, LOD, type Mesh, type Object3D,
   type Object3DEventMap, type SkinnedMesh,
 } from 'three';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { AssetError } from './error.js';
+import { SharedDraw } from './three-batches.js';
 import { type Collider, type ColliderSources, collidersBelow, hideFromRays } from './three-level.js';
 
 /** One version of a model, whose geometry and materials all its instances share. */
@@ -12,6 +13,7 @@ export interface Template {
   levels: { scene: Object3D; distance: number }[];
   clips: AnimationClip[];
   colliders: ColliderSources;
+  isLevel: boolean;
 }
 
 /** Makes a level move with the first, which alone has clips, by sharing its very transforms and morph weights. */
@@ -36,6 +38,7 @@ export class Model extends LOD<ModelEventMap> {
   readonly mixer = new AnimationMixer(this);
   #path = '';
   #colliders: ColliderSources = { shapes: [], meshes: new Map() };
+  #sharedDraws: SharedDraw[] = [];
   #owned: { dispose(): void }[] = [];
 
   /** Plays the clip of that name, which goes on through a reload. */
@@ -46,13 +49,18 @@ export class Model extends LOD<ModelEventMap> {
     throw new AssetError('model.no-clip', this.#path, `has no clip "${name}". It has: ${names}`);
   }
 
+  override update(camera: Camera): void {
+    super.update(camera);
+    for (const each of this.#sharedDraws) each.update();
+  }
+
   /** Its colliders and triggers where they now are, as physics engines take them. */
   colliders(): Collider[] {
     return this.levels[0] ? collidersBelow(this.levels[0].object, this.#colliders) : [];
   }
 
   /** @internal */
-  adopt({ path, levels, clips, colliders }: Template): void {
+  adopt({ path, levels, clips, colliders, isLevel }: Template): void {
     const playing = this.animations.flatMap((clip) => this.mixer.existingAction(clip) ?? []).filter((action) => action.isScheduled());
     const states = playing.map((action) => {
       const { time, timeScale, weight, paused, enabled, loop, repetitions, clampWhenFinished } = action;
@@ -73,6 +81,7 @@ export class Model extends LOD<ModelEventMap> {
         if ((object as InstancedMesh).isInstancedMesh) this.#owned.push(object as InstancedMesh);
       });
       if (this.levels[0]) follow(this.levels[0].object, level);
+      if (isLevel) this.#sharedDraws = SharedDraw.below(level);
       this.addLevel(level, distance);
     }
     for (const { name, state } of states) if (clips.some((clip) => clip.name === name)) Object.assign(this.play(name), state);
@@ -84,6 +93,6 @@ export class Model extends LOD<ModelEventMap> {
   dropLevels(): void {
     this.mixer.stopAllAction().uncacheRoot(this);
     for (const { object } of this.levels.splice(0)) this.remove(object);
-    for (const each of this.#owned.splice(0)) each.dispose();
+    for (const each of [...this.#owned.splice(0), ...this.#sharedDraws.splice(0)]) each.dispose();
   }
 }

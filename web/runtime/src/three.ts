@@ -183,6 +183,6 @@ export class ThreeAssets {
       if (node.name || !targets.has(node.uuid)) return;
       for (const twin of [node, ...others.map((nodes) => nodes[i])]) if (twin && !twin.name) twin.name = node.uuid;
     });
-    return { path, clips, colliders, textures, levels: levels.map(({ scene }, i) => ({ scene, distance: modelCache?.lodDistances[i] ?? 0 })) };
+    return { path, clips, colliders, isLevel: level !== undefined, textures, levels: levels.map(({ scene }, i) => ({ scene, distance: modelCache?.lodDistances[i] ?? 0 })) };
   }
 }
