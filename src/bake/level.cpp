@@ -98,7 +98,7 @@ void dropUnseenStreams(const Model& model, Mesh& mesh) {
 // The game cannot give a batched mesh another material, so it needs only what its own material reads.
 void dropUnseenStreams(Model& model, const std::vector<bool>& kept, std::map<MeshId, AuthoredDetail>& authored) {
   std::set<MeshId> addressable;
-  for (size_t i = 0; i < kept.size(); ++i) addressable.insert(kept[i] ? model.nodes[i].mesh : MeshId());
+  for (const NodeId id : shownNodes(model)) addressable.insert(kept[id.index] ? model.nodes[id].mesh : MeshId());
   for (size_t i = 0; i < model.meshes.size(); ++i) {
     if (addressable.contains(MeshId(i)) || model.meshes[i].targetCount() > 0) continue;
     dropUnseenStreams(model, model.meshes[i]);
@@ -183,16 +183,18 @@ std::map<MeshId, float> findProps(const Model& model) {
     if (vertices >= kFewestPropVertices && !mesh.name.empty()) props.emplace(sizes.size(), 0);
     sizes.push_back(box.diagonal());
   }
-  for (size_t i = 0; i < model.nodes.size(); ++i) {
-    const Node& node = model.nodes[i];
+  for (const NodeId id : shownNodes(model)) {
+    const Node& node = model.nodes[id];
     const auto prop = props.find(node.mesh);
     if (prop == props.end()) continue;
     for (const Transform& instance : instancesOf(node)) {
-      const glm::mat4 matrix = world[i] * toMatrix(instance);
+      const glm::mat4 matrix = world[id.index] * toMatrix(instance);
       prop->second = std::max({prop->second, glm::length(matrix[0]), glm::length(matrix[1]), glm::length(matrix[2])});
     }
     if (node.skin || prop->second * sizes[node.mesh.index] > kLongestProp) props.erase(prop);
   }
+  // A mesh that only collides is not drawn at any scale.
+  std::erase_if(props, [](const auto& prop) { return prop.second == 0; });
   return props;
 }
 

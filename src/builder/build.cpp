@@ -48,7 +48,8 @@ EngineOptions engineOptionsOf(const BuildOptions& options) {
 void reportOnBuild(Engine& engine, const BuildOptions& options, Report& report) {
   summariseBuild(engine, options.maxListed, report);
   const std::vector<Budget>& budgets = engine.project().budgets;
-  if (options.checksBudgets && !budgets.empty()) checkBudgets(budgets, weigh(engine), options.entries.empty(), report);
+  if (options.checksBudgets && !budgets.empty())
+    checkBudgets(budgets, weigh(engine), engine.project().entries.empty(), report);
   if (options.explain) report.set("explained", explainBakes(engine.outcome()));
 }
 

@@ -232,7 +232,7 @@ class ClipCompressor {
 // Engines take a clip's start and length from its keys. All constants get the start, and so share one list of times.
 void keepTimeRange(Clip& clip, float start, float end) {
   for (Track& track : clip.tracks) {
-    if (track.times.size() != 1 || track.interpolation == Interpolation::CubicSpline) continue;
+    if (!drivesNode(track) || track.times.size() != 1 || track.interpolation == Interpolation::CubicSpline) continue;
     track.times[0] = start;
     track.interpolation = Interpolation::Linear;
   }
