@@ -25,8 +25,8 @@ const [project, ...scenes] = process.argv.slice(2);
 const work = tempFolder();
 const view = await openPage(work);
 const call = (...args) => view.call('level-view.mjs', ...args);
-console.log('| level | draw calls: unbatched | gltfpack | smelt | kB: gltfpack | smelt | its detail files | looks, dB | balls on the drawn surface |');
-console.log('| --- | --- | --- | --- | --- | --- | --- | --- | --- |');
+console.log('| level | draw calls: unbatched | gltfpack | smelt | kB: gltfpack | smelt | its detail files | dB: gltfpack | smelt | balls on the drawn surface |');
+console.log('| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |');
 for (const [i, scene] of scenes.entries()) {
   const [plain, peer, output] = [`${i}.glb`, `${i}-peer.glb`, `dist${i}`].map((name) => path.join(work, name));
   smelt('scene', path.join(project, scene), '-o', plain);
@@ -51,7 +51,8 @@ for (const [i, scene] of scenes.entries()) {
   const name = path.basename(scene, '.unity');
   console.log(`| ${[name, before.calls, packed.calls, after.calls, kilobytes([peer]),
     own([...entry.modelCache.lodPaths, ...(entry.uses ?? []).filter((file) => file.endsWith('.bin'))]), own(entry.level.detailPaths),
-    psnrOnModel(toPicture(before.picture, `${name}-unbatched`), toPicture(after.picture, `${name}-level`)).toFixed(1),
+    ...Object.entries({ gltfpack: packed, level: after }).map(([kind, { picture }]) =>
+      psnrOnModel(toPicture(before.picture, `${name}-unbatched`), toPicture(picture, `${name}-${kind}`)).toFixed(1)),
     `${balls.filter(({ rests, drawn }) => Math.abs(rests - drawn) < 0.1).length} of ${balls.length}`].join(' | ')} |`);
 }
 await view.close();

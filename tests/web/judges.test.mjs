@@ -13,6 +13,14 @@ for (const folder of ['gltf', 'rigs']) {
   });
 }
 
+test('built models have the published share of the size and the error of gltfpack', needsShared, () => {
+  const models = ['quadruped/khronos_fox.glb', 'quadruped/quaternius_wolf.glb', 'humanoid/godot_robot.glb'];
+  const { status, stdout, text } = judge('pack-score.mjs', program, ...models.map((name) => corpus(`rigs/${name}`)), '--json');
+  assert.equal(status, 0, text);
+  const { bytes, rest, clips, normal, uv } = JSON.parse(stdout).total;
+  assert.ok(bytes <= 0.86 && Math.max(rest, clips, normal, uv) <= 1, stdout);
+});
+
 test('levels reach their ratios with the published share of the error of gltfpack', needsShared, () => {
   const { status, stdout, text } = judge('lod-score.mjs', corpus('gltf/lod'), corpus('rigs/humanoid/mannequiny.glb'),
     '--json', '--run', `"${program}" lod {in} --ratio {ratio} -o {out}`);
@@ -23,7 +31,7 @@ test('levels reach their ratios with the published share of the error of gltfpac
   const pairs = rows.map((row) => [row, peer.find((other) => other.model === row.model && other.ratio === row.ratio)])
     .filter(([, other]) => other?.reached);
   // The figures of docs/performance.md, which may be missed by a twentieth.
-  for (const [key, published] of Object.entries({ mean: 0.35, p99: 0.41, normal: 0.64, uv: 0.67 })) {
+  for (const [key, published] of Object.entries({ mean: 0.35, p99: 0.41, normal: 0.64, uv: 0.65 })) {
     const logs = pairs.filter(([row]) => row[key]).map(([row, other]) => Math.log(row[key] / other[key]));
     const ratio = Math.exp(logs.reduce((a, b) => a + b) / logs.length);
     console.log(`${key}: ${ratio.toFixed(2)} of gltfpack's, over ${logs.length} runs`);

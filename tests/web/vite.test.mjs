@@ -10,7 +10,7 @@ import { launchBrowser, serveFolders, toPicture, watchedPage } from './browser.m
 import { solidPng } from './glb.mjs';
 import { makeProject, openEvents, request, until } from './server.mjs';
 import { TEST_GAME, serverOf, startVite, viteConfig } from './vite.mjs';
-import { checkout, copyFiles, filesBelow, tempFolder } from './workspace.mjs';
+import { checkout, copyFiles, filesBelow, program, tempFolder } from './workspace.mjs';
 
 const example = (name) => path.join(checkout, 'examples', name);
 const copyOfProject = (name) => makeProject({}, copyFiles(example(name), tempFolder(), (file) => file.startsWith('art/') || file === 'smelt.json'));
@@ -94,6 +94,12 @@ test('the proxy gives this machine every route, other machines only the assets, 
   assert.ok(serverOf(project));
   await vite.close();
   assert.ok(!serverOf(project), 'smelt ends with Vite');
+});
+
+test('vite build ships only what the plugin\'s entries reach', async () => {
+  const page = makeProject({ 'index.html': '<!doctype html>', 'art/game.json': { icon: 'used.png' }, 'art/used.png': solidPng([1, 2, 3, 255]), 'art/bad.png': 'not an image' });
+  await build(viteConfig(page.folder, page, { plugins: [smelt({ program, entries: ['game.json'] })] }));
+  assert.deepEqual(filesBelow(path.join(page.folder, 'dist/smelt')).map((file) => file.split('.')[0].replace('/', '')).sort(), ['assets', 'game', 'used']);
 });
 
 test('a bad asset fails vite build, and a missing program says what to do', async () => {
