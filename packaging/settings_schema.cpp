@@ -23,7 +23,8 @@ Json blockOf() {
 std::string settingsSchema() {
   TextureType type{};
   std::string postprocessor = "none";
-  Json shared = schemaOf(declare(type) + declarePostprocessor(postprocessor));
+  bool keepNames = false;
+  Json shared = schemaOf(declare(type) + declarePostprocessor(postprocessor) + declareKeepNames(keepNames));
   shared["properties"].update({{"texture", {{"$ref", "#/$defs/texture"}}},
                                {"model", blockOf<ModelSettings>()},
                                {"doctor", blockOf<FixOptions>()},

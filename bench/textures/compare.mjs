@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // node bench/textures/compare.mjs BASISU [--plots FOLDER]: quality, size and speed beside Basis Universal's encoder.
-// BASISU is that program's path. Needs a release build, `npm ci`, and the folder of real files and judges.
+// BASISU is the path of that program, version 2.50. Needs a release build, `npm ci`, and the folder of real files and judges.
 // Takes about ten minutes, nearly all of them the peer's.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -18,18 +18,18 @@ const corpus = path.join(shared, 'corpus/textures');
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 function score(command) {
-  const run = judge('ktx2-score.mjs', corpus, '--json', '--run', command);
+  const run = judge('ktx2-score.mjs', corpus, '--json', '--ext', command.includes('dds') ? 'dds' : 'ktx2', '--run', command);
   if (run.status !== 0) throw new Error(run.text);
   const { total, images } = JSON.parse(run.stdout);
   return { ...total, images };
 }
 
 const ours = (flags) => score(`${quoted(program)} texture {in} -o {out} --no-mipmaps --role none -j 1 ${flags}`);
-const theirs = (flags) => score(`${quoted(basisu)} -ktx2 -linear -no_multithreading ${flags} {in} -output_file {out}`);
+const theirs = (flags) => score(`${quoted(basisu)} ${flags.includes('-dds') ? '' : '-ktx2'} -linear -no_multithreading ${flags} {in} -output_file {out}`);
 const ourLevel = (level) => `--uastc-level ${level} --rdo 0 --zstd 0`;
 const theirLevel = (level) => `-uastc -uastc_level ${level} -ktx2_no_zstandard`;
 const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`);
-const cellsOf = (row) => [row.psnr.toFixed(2), row.bc7.toFixed(2), row.etc.toFixed(2), row.bpp.toFixed(3), row.mpix.toPrecision(3)];
+const cellsOf = (row) => [row.psnr.toFixed(2), row.bc7?.toFixed(2) ?? '', row.etc?.toFixed(2) ?? '', row.bpp.toFixed(3), row.mpix.toPrecision(3)];
 
 /** Ours runs before and after the peer, so that a change in the machine's load touches both. */
 function compare(name, ourFlags, theirFlags) {
@@ -37,7 +37,7 @@ function compare(name, ourFlags, theirFlags) {
   const peer = theirs(theirFlags);
   const smelt = { ...before, mpix: 2 / (1 / before.mpix + 1 / ours(ourFlags).mpix) };
   const worst = Math.min(...smelt.images.map((image, i) => image.psnr - peer.images[i].psnr));
-  printRow(name, ...cellsOf(smelt), `${(smelt.mpix / peer.mpix).toFixed(0)}×`, worst.toFixed(2));
+  printRow(name, ...cellsOf(smelt), `${(smelt.mpix / peer.mpix).toPrecision(smelt.mpix < 100 * peer.mpix ? 2 : 3)}×`, worst.toFixed(2));
   printRow(`basisu \`${theirFlags}\``, ...cellsOf(peer), '', '');
   return { smelt, peer };
 }
@@ -46,8 +46,10 @@ printRow('encoder', 'psnr', 'bc7', 'etc', 'bpp', 'Mpix/s', 'speed-up', 'worst im
 printRow(...Array(8).fill('---'));
 const level2 = compare('UASTC level 2', ourLevel(2), theirLevel(2));
 const level4 = compare('UASTC level 4', ourLevel(4), theirLevel(3));
-const usual = compare('the default', '', '-uastc -uastc_level 2 -uastc_rdo_l 1.0 -ktx2_zstandard_level 18');
-const etc1s = compare('ETC1S', '--format ktx2-etc1s', '-q 128 -comp_level 4');
+const usual = compare('UASTC `--rdo 1`', '--rdo 1', '-uastc -uastc_level 2 -uastc_rdo_l 1.0 -ktx2_zstandard_level 18');
+const [, etc1s] = [64, 128, 255].map((q) => compare(`ETC1S ${q}`, `--format ktx2-etc1s --quality ${q}`, `-q ${q} -comp_level 4`));
+compare('BC7 level 2', '--format dds --rdo 0', '-dds -dds_bc7e_scalar_level 2');
+compare('BC7 level 0', '--format dds --rdo 0 --uastc-level 0', '-dds -dds_bc7f_level 1');
 
 if (options.plots) {
   const [SMELT, PEER] = [{ colour: '#c8501e' }, { colour: '#33619e', dashed: true }];

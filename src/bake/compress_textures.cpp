@@ -32,6 +32,7 @@ TextureSettings settingsFor(const ImageUse& use, const Sampler& sampler, const C
   settings.iccProfile = false;
   settings.hints.consumer = TextureConsumer::Model;
   settings.alphaCutoff = use.alphaCutoff;
+  settings.redOnly = use.channels == SampledChannels::Red;
   return withRole(settings, use.role);
 }
 
@@ -55,9 +56,16 @@ class Compressor {
     for (const Texture& texture : model.textures) sources_.push_back(texture.image);
   }
 
+  /// An occlusion map that shares its image with other data must keep all channels, so every use is noted first.
+  void note(uint32_t index, const ImageUse& use) {
+    if (index != kNoIndex && use.role == TextureRole::Data && use.channels != SampledChannels::Red)
+      packedMaps_.insert(sources_[index]);
+  }
+
   /// Points a slot's index at a texture whose image suits that use: its own, unless another use has taken that.
-  void serve(uint32_t& index, const ImageUse& use) {
+  void serve(uint32_t& index, ImageUse use) {
     if (index == kNoIndex || !sources_[index] || !model_.images[sources_[index]].bytes) return;
+    if (packedMaps_.contains(sources_[index])) use.channels = SampledChannels::All;
     const ImageId image = imageFor(sources_[index], settingsFor(use, model_.textures[index].sampler, options_));
     std::map<ImageId, TextureId>& versions = textures_[index];
     const auto [version, added] = versions.emplace(image, TextureId(index));
@@ -96,7 +104,23 @@ class Compressor {
   std::map<ImageId, std::vector<std::pair<TextureSettings, ImageId>>> baked_;
   std::map<uint32_t, std::map<ImageId, TextureId>> textures_;
   std::set<TextureId> replaced_;
+  std::set<ImageId> packedMaps_;
 };
+
+/// Calls `visit(textureIndex, use)` for each slot of each material.
+template <class Visit>
+void forEachTextureUse(Model& model, const Visit& visit) {
+  for (Material& material : model.materials) {
+    forEachSlot(material, [&](std::string_view name, TextureSlot& slot) {
+      visit(slot.texture.index, useOfSlot(name, material));
+    });
+    for (Extension& extension : material.extensions) {
+      for (Link& link : extension.links) {
+        if (link.kind == Kind::Texture) visit(link.index, useOfSlot(link.at, material));
+      }
+    }
+  }
+}
 
 }  // namespace
 
@@ -116,16 +140,8 @@ Settings declare(CompressOptions& options) {
 void compressTextures(Model& model, const CompressOptions& options, Report& report) {
   if (!options.wantsKtx2() && !options.maxSize) return;
   Compressor compressor(model, options, report);
-  for (Material& material : model.materials) {
-    forEachSlot(material, [&](std::string_view name, TextureSlot& slot) {
-      compressor.serve(slot.texture.index, useOfSlot(name, material));
-    });
-    for (Extension& extension : material.extensions) {
-      for (Link& link : extension.links) {
-        if (link.kind == Kind::Texture) compressor.serve(link.index, useOfSlot(link.at, material));
-      }
-    }
-  }
+  forEachTextureUse(model, [&](uint32_t index, const ImageUse& use) { compressor.note(index, use); });
+  forEachTextureUse(model, [&](uint32_t& index, const ImageUse& use) { compressor.serve(index, use); });
   compressor.removeReplacedImages();
 }
 

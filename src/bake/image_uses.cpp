@@ -52,6 +52,7 @@ class Separator {
     }
     std::optional<ImageUse>& known = uses_[texture.image.index];
     if (!known) known = use;
+    known->channels = std::max(known->channels, use.channels);
     // Of two ways to treat alpha, the one that alters the texels less suits both.
     if (known->role != use.role)
       known->role = known->role == TextureRole::Opaque || use.role == TextureRole::Opaque ? TextureRole::Opaque
@@ -85,6 +86,9 @@ ImageUse useOfSlot(std::string_view slot, const Material& material) {
   const auto mentions = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != name.npos; });
   };
+  if (name == "occlusiontexture") return {.role = TextureRole::Data, .channels = SampledChannels::Red};
+  // Renderers that work out a normal's third part do so for the main normal map alone.
+  if (name == "normaltexture") return {.role = TextureRole::Normal, .channels = SampledChannels::RedGreen};
   if (mentions({"normal", "bump"})) return {TextureRole::Normal};
   if (mentions({"basecolor", "/diffusetexture"}) && material.alphaMode == AlphaMode::Blend) return {TextureRole::Color};
   if (mentions({"basecolor", "/diffusetexture"}) && material.alphaMode == AlphaMode::Mask) {
@@ -123,6 +127,8 @@ void applyUse(const ImageUse& use, TextureSettings& settings) {
   settings.wrapT = use.wrapT;
   settings.filter = use.nearest ? Filter::Nearest : Filter::Lanczos;
   settings.iccProfile = false;
+  settings.redOnly = use.channels == SampledChannels::Red;
+  settings.hints.channels = use.channels;
   settings.hints.consumer = use.byModel ? TextureConsumer::Model : TextureConsumer::Scene;
 }
 

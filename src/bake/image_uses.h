@@ -17,6 +17,7 @@ struct ImageUse {
   Wrap wrapT = Wrap::Repeat;
   bool nearest = false;
   bool byModel = true;  // if not, an engine's own texture asset tells all this
+  SampledChannels channels = SampledChannels::All;
 };
 
 /// The role and alpha test. `slot` is a name such as "normalTexture", or a place in an extension such as

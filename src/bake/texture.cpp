@@ -6,8 +6,10 @@
 #include <cmath>
 
 #include "bake/texture_auto.h"
+#include "bake/texture_channels.h"
 #include "bake/texture_content.h"
 #include "bake/texture_copy.h"
+#include "bake/texture_etc1s_trial.h"
 #include "bake/texture_levels.h"
 #include "bake/texture_role.h"
 #include "bake/texture_targets.h"
@@ -31,7 +33,22 @@ TextureSettings inFormat(TextureSettings settings, TextureFormat format) {
   return settings;
 }
 
-BakedTexture bakeAtOneSize(Image source, const TextureSettings& settings, Report& report) {
+/// Leaves in `settings` what a target or the limit on loss has picked.
+TextureVariant encodeFirstVariant(std::span<const Image> levels, bool hasAlpha, TextureSettings& settings) {
+  if (hasTargets(settings)) return encodeForTargets(levels, hasAlpha, settings);
+  std::optional<TextureVariant> etc1s =
+      settings.hints.triesEtc1s ? encodeEtc1sIfWithinLimit(levels, hasAlpha, settings) : std::nullopt;
+  return etc1s ? std::move(*etc1s) : encodeVariant(levels, hasAlpha, settings);
+}
+
+/// glTF has no place for a GPU's own blocks, and other GPUs cannot read them.
+bool needsUastcSibling(const TextureSettings& settings) {
+  return settings.format == TextureFormat::Ktx2Astc || (isBcFormat(settings.format) && !settings.hints.isStandalone);
+}
+
+BakedTexture bakeAtOneSize(Image source, const TextureSettings& asked, Report& report) {
+  const TextureSettings settings = withStoredChannels(asked, source);
+  reportDroppedChannels(source, settings, report);
   const TextureSize sourceSize{source.width, source.height};
   const TextureSize fitted = fittedSize(sourceSize, settings.maxSize);
   const TextureSize stored = storedSize(sourceSize, settings);
@@ -43,7 +60,7 @@ BakedTexture bakeAtOneSize(Image source, const TextureSettings& settings, Report
                      .srcHeight = source.height,
                      .contentWidth = content.width,
                      .contentHeight = content.height,
-                     .hasAlpha = !isOpaque(source)};
+                     .hasAlpha = !settings.redOnly && !isOpaque(source)};
 
   // A browser needs no multiples of four. A padded sheet keeps its padding, so that one set of slices fits both files.
   const bool wantsWebp = settings.webpSibling && isBlockFormat(settings.format);
@@ -59,18 +76,18 @@ BakedTexture bakeAtOneSize(Image source, const TextureSettings& settings, Report
   }
   const std::vector<Image> levels = textureLevels(std::move(source), settings, report);
 
-  baked.variants.push_back(hasTargets(settings) ? encodeForTargets(levels, baked.hasAlpha, baked.settings)
-                                                : encodeVariant(levels, baked.hasAlpha, settings));
+  baked.variants.push_back(encodeFirstVariant(levels, baked.hasAlpha, baked.settings));
   baked.mipLevels = baked.variants[0].mipLevels;
   baked.settings.premultiplyAlpha = isPremultiplied(settings);
   if (isTooLarge(baked)) return baked;
+  if (needsUastcSibling(settings)) {
+    baked.modelVariant = 1;
+    baked.variants.push_back(encodeVariant(levels, baked.hasAlpha, inFormat(settings, TextureFormat::Ktx2Uastc)));
+  }
   if (settings.hints.measureBlocks) {
     const bool alphaIsOpacity = !isLinear(settings.role) && settings.role != TextureRole::Opaque;
-    baked.worstBlockError = worstBlockError(levels[0], decodeTexture(baked.variants[0].bytes), alphaIsOpacity);
-  }
-  if (settings.format == TextureFormat::Ktx2Astc) {
-    baked.modelVariant = 1;  // glTF has no place for native ASTC
-    baked.variants.push_back(encodeVariant(levels, baked.hasAlpha, inFormat(settings, TextureFormat::Ktx2Uastc)));
+    baked.worstBlockError =
+        worstBlockError(levels[0], decodeTexture(baked.variants[baked.modelVariant].bytes), alphaIsOpacity);
   }
   if (wantsWebp) baked.variants.push_back(encodeVariant(forWebp.empty() ? levels : forWebp, baked.hasAlpha, webp));
   return baked;
@@ -124,6 +141,33 @@ BakedTexture bakeCopy(ByteView source, const TextureSettings& settings, Report& 
   return baked;
 }
 
+/// A JPEG or WebP source in its own format, and as it is unless its pixels must change.
+BakedTexture bakeInSourceFormat(ByteView source, const TextureSettings& settings, Report& report) {
+  constexpr int kJpegQuality = 92;
+  const ImageInfo info = probeImage(source);
+  if (std::max(info.width, info.height) <= settings.maxSize && !settings.flipY && !settings.flipGreen)
+    return copyTexture(source, settings, false);
+  TextureSettings exact =
+      inFormat(settings, info.format == ImageFormat::Webp ? TextureFormat::Webp : TextureFormat::Png);
+  exact.webpLossless = true;
+  BakedTexture baked = bakeAtOneSize(decodeForBake(source, settings, report), exact, report);
+  if (info.format == ImageFormat::Webp) return baked;
+  TextureVariant& variant = baked.variants[0];
+  const Image pixels = decodeImage(variant.bytes);
+  variant.bytes = encodeJpeg(pixels, kJpegQuality);
+  variant.psnr = psnrOf(squaredError(pixels, decodeImage(variant.bytes)), 3 * pixels.pixelCount());
+  variant.name = "copy";
+  variant.extension = ".jpg";
+  baked.settings.format = TextureFormat::Copy;
+  return baked;
+}
+
+bool keepsSourceFormat(ByteView source, const TextureSettings& settings) {
+  const std::optional<ImageFormat> format = settings.hints.keepsLossyFile ? sniffImage(source) : std::nullopt;
+  return format == ImageFormat::Jpeg ||
+         (format == ImageFormat::Webp && settings.hints.consumer != TextureConsumer::Model);
+}
+
 /// A model's texture coordinates fit any size, but a game may count on the pixels of another image.
 void reportSizeCap(const BakedTexture& baked, const TextureSettings& asked, Report& report) {
   const int longer = std::max(baked.srcWidth, baked.srcHeight);
@@ -154,9 +198,9 @@ BakedTexture bakeTexture(ByteView source, const TextureSettings& settings, Repor
     std::optional<BakedTexture> whole = keepWhole(source, resolved);
     if (whole && (picks || whole->settings.format == TextureFormat::Png)) return std::move(*whole);
   }
-  Image image = decodeForBake(source, resolved, report);
-  BakedTexture baked =
-      picks ? bakeInPickedFormat(image, source, resolved, report) : bakeTexture(std::move(image), resolved, report);
+  BakedTexture baked = keepsSourceFormat(source, resolved) ? bakeInSourceFormat(source, resolved, report)
+                       : picks ? bakeInPickedFormat(decodeForBake(source, resolved, report), source, resolved, report)
+                               : bakeTexture(decodeForBake(source, resolved, report), resolved, report);
   reportSizeCap(baked, resolved, report);
   return baked;
 }
@@ -206,10 +250,15 @@ Metrics metricsOf(const BakedTexture& texture) {
                   {"psnr", first.shownPsnr()},
                   {"bytes", first.bytes.size()},
                   {"gpuBytes", first.gpuBytes}};
+  if (isBcFormat(settings.format)) {
+    const Setting& bc = *std::ranges::find(declared, "bc", &Setting::name);
+    metrics.emplace(metrics.begin() + 1, "bc", bc.choices[static_cast<size_t>(settings.bc)]);
+  }
   if (hasTargets(settings)) {
     Metrics picked{{"maxSize", settings.maxSize}};
-    if (settings.format == TextureFormat::Ktx2Uastc) {
-      picked.insert(picked.end(), {{"uastcLevel", settings.uastcLevel}, {"uastcRdoLambda", settings.uastcRdoLambda}});
+    if (settings.format == TextureFormat::Ktx2Uastc || isBcFormat(settings.format)) {
+      picked.insert(picked.end(), {{"uastcLevel", settings.uastcLevel}, {"uastcRdoLambda", first.rdoLambda}});
+      if (!settings.uastcRdoLambda) picked.emplace_back("maxLoss", settings.maxLoss);
     }
     if (settings.format == TextureFormat::Ktx2Etc1s) picked.emplace_back("etc1sQuality", settings.etc1sQuality);
     if (settings.format == TextureFormat::Webp) picked.emplace_back("webpQuality", settings.webpQuality);

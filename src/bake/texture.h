@@ -12,14 +12,15 @@
 namespace smelt {
 
 struct TextureVariant {
-  std::string name;       // uastc, etc1s, astc, webp, png or copy
+  std::string name;       // uastc, etc1s, astc, bc, dds, webp, png or copy
   std::string extension;  // with its dot
   Bytes bytes;
   int width = 0;
   int height = 0;
   int mipLevels = 1;
-  double psnr = 0;      // in dB, of the largest level against the pixels given to the encoder; 99 if exact
-  size_t gpuBytes = 0;  // with its mips, on a GPU that has the best format for it
+  double psnr = 0;       // in dB, of the largest level against the pixels given to the encoder; 99 if exact
+  size_t gpuBytes = 0;   // with its mips, on a GPU that has the best format for it
+  double rdoLambda = 0;  // as set, or the mean that `auto` came to
 
   /// "~uastc.ktx2", which follows the source's name in a build.
   std::string suffix() const { return "~" + name + extension; }

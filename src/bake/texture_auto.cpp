@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
-#include <bit>
 #include "bake/texture_content.h"
 #include "bake/texture_copy.h"
 #include "bake/texture_levels.h"
@@ -51,6 +51,7 @@ class FormatPicker {
     TextureSettings settings = settings_;
     settings.format = format;
     settings.hints.measureBlocks = !settings.minPsnr && !settings.maxBytes;
+    settings.hints.triesEtc1s = format == TextureFormat::Ktx2Uastc && !settings.uastcRdoLambda;
     BakedTexture lossy = bakeTexture(image_, settings, report);
     return settings.hints.measureBlocks ? exactIfBetter(std::move(lossy), report) : lossy;
   }
@@ -75,14 +76,17 @@ class FormatPicker {
   }
 
   TextureFormat lossyFormat() const {
-    if (isForModel()) return TextureFormat::Ktx2Uastc;
+    const TextureFormat blocks = settings_.gpuFormat == GpuFormat::Bc     ? TextureFormat::Ktx2Bc
+                                 : settings_.gpuFormat == GpuFormat::Astc ? TextureFormat::Ktx2Astc
+                                                                          : TextureFormat::Ktx2Uastc;
+    if (isForModel()) return blocks;
     // 2D renderers multiply colour by alpha as they upload an image, which they cannot do to compressed blocks.
     const bool needsUpload = mayBeSprite() && !settings_.premultiplyAlpha && !isOpaque(image_);
     // Textures for 3D are drawn in powers of two. Any other size is a background or a picture, which is downloaded far
     // more cheaply as WebP, and has no use for mips.
     const bool isPicture = mayBeSprite() && !settings_.premultiplyAlpha && !hasPowerOfTwoSides();
     const bool forBrowser = consumer() == TextureConsumer::Browser || needsUpload || isPicture || !fillsBlocks();
-    return forBrowser ? TextureFormat::Webp : TextureFormat::Ktx2Uastc;
+    return forBrowser ? TextureFormat::Webp : blocks;
   }
 
   bool wantsExact(TextureFormat lossy) const {
@@ -138,7 +142,7 @@ class FormatPicker {
 
   BakedTexture exactIfBetter(BakedTexture lossy, Report& report) const {
     const bool blocks = isBlockFormat(lossy.settings.format);
-    const bool shows = lossy.worstBlockError > kVisibleBlockError;
+    const bool shows = lossy.worstBlockError > kVisibleBlockError * std::max(settings_.maxLoss, 1.0);
     // Encoding a JPEG or WebP file again can only lose detail, so it must at least save bytes.
     const bool isLossyFile = sniffImage(file_) == ImageFormat::Jpeg || sniffImage(file_) == ImageFormat::Webp;
     if (!blocks && isLossyFile && file_.size() <= bytesOf(lossy) && fileCanShip() && !bleeds())
@@ -153,7 +157,7 @@ class FormatPicker {
     if (!shows) return lossy;
     report.warn("texture.lossy-blocks",
                 fmt::format("{} changes its worst blocks by {:.0f} levels of 255, which may show from close by",
-                            blocks ? "UASTC" : "WebP", lossy.worstBlockError),
+                            blocks ? "block compression" : "WebP", lossy.worstBlockError),
                 "Set its format to png to ship it exact, or name the lossy format to accept that.");
     return lossy;
   }

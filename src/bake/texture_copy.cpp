@@ -41,7 +41,7 @@ BakedTexture copyTexture(ByteView source, const TextureSettings& settings, bool 
                           : info.format == ImageFormat::Png ? TextureFormat::Png
                                                             : TextureFormat::Webp;
   baked.settings.maxSize = std::max({settings.maxSize, info.width, info.height});
-  baked.settings.flipY = baked.settings.flipGreen = false;
+  baked.settings.redOnly = baked.settings.flipY = baked.settings.flipGreen = false;
   TextureVariant& variant = baked.variants.emplace_back();
   variant.name = named ? extension.substr(1) : "copy";
   variant.extension = extension;

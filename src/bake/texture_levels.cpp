@@ -3,26 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bake/texture_channels.h"
 #include "image/mips.h"
 #include "image/pixels.h"
 #include "texture/texel_block.h"
 
 namespace smelt {
 namespace {
-
-/// Bump maps, two-channel normals and sprites all get called "normal", and renormalising would ruin them.
-bool holdsUnitVectors(const Image& image) {
-  const size_t stride = image.pixelCount() / 1021 + 1;
-  int balance = 0;
-  for (size_t i = 0; i < image.pixelCount(); i += stride) {
-    const uint8_t* pixel = &image.pixels[i * Image::kPixelBytes];
-    if (pixel[0] == 0 && pixel[1] == 0 && pixel[2] == 0) continue;  // the unused part of a baked map
-    int squaredLength = 0;
-    for (int c = 0; c < 3; ++c) squaredLength += (2 * pixel[c] - 255) * (2 * pixel[c] - 255);
-    balance += squaredLength > 255 * 255 / 2 && squaredLength < 255 * 255 * 3 / 2 && pixel[2] != 0 ? 1 : -1;
-  }
-  return balance >= 0;
-}
 
 MipOptions mipOptionsFor(const Image& source, const TextureSettings& settings, Report& report) {
   const bool opacity = settings.role == TextureRole::Color || settings.role == TextureRole::Cutout;
@@ -66,6 +53,7 @@ TextureSize storedSize(TextureSize source, const TextureSettings& settings) {
 std::vector<Image> textureLevels(Image source, const TextureSettings& settings, Report& report) {
   if (settings.flipY) flipVertically(source);
   if (settings.flipGreen) invertGreen(source);
+  if (settings.redOnly && isBlockFormat(settings.format)) keepOnlyRed(source);
   const MipOptions options = mipOptionsFor(source, settings, report);
   const TextureSize fitted = fittedSize({source.width, source.height}, settings.maxSize);
   const TextureSize stored = storedSize({source.width, source.height}, settings);

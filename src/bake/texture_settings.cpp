@@ -6,14 +6,15 @@
 #include "core/limits.h"
 
 namespace smelt {
+namespace {
 
-Settings declare(TextureSettings& settings) {
+Settings declarePixelSettings(TextureSettings& settings) {
   return {
       {.name = "format",
        .flag = "--format NAME",
        .field = &settings.format,
        .help = "What to encode; in a build, auto picks by content, and copy ships the file as it is",
-       .choices = {"ktx2-uastc", "ktx2-etc1s", "ktx2-astc", "webp", "png", "auto", "copy"}},
+       .choices = {"ktx2-uastc", "ktx2-etc1s", "ktx2-astc", "ktx2-bc", "dds", "webp", "png", "auto", "copy"}},
       {.name = "maxSize",
        .flag = "--max-size N",
        .field = &settings.maxSize,
@@ -74,6 +75,29 @@ Settings declare(TextureSettings& settings) {
        .flag = "--premultiply-alpha",
        .field = &settings.premultiplyAlpha,
        .help = "Multiply colour by alpha in KTX2, so that a PixiJS sprite stays compressed on the GPU"},
+      {.name = "redOnly",
+       .flag = "--red-only",
+       .field = &settings.redOnly,
+       .help = "Keep only the red channel of data in blocks, as for a lone occlusion map"},
+  };
+}
+
+Settings declareEncoderSettings(TextureSettings& settings) {
+  return {
+      {.name = "gpuFormat",
+       .field = &settings.gpuFormat,
+       .help = "The GPU's own blocks, which the format auto then ships beside UASTC",
+       .choices = {"any", "bc", "astc"}},
+      {.name = "bc",
+       .flag = "--bc N",
+       .field = &settings.bc,
+       .help = "Which BC format; auto is 7 for colour, 5 for normals and 4 for one channel",
+       .choices = {"auto", "1", "4", "5", "7"}},
+      {.name = "astcBlock",
+       .flag = "--astc-block SIZE",
+       .field = &settings.astcBlock,
+       .help = "The pixels in each 16 bytes of native ASTC",
+       .choices = {"4x4", "5x4", "5x5", "6x5", "6x6", "8x5", "8x6", "8x8"}},
       {.name = "webpLossless",
        .flag = "--webp-lossless",
        .field = &settings.webpLossless,
@@ -87,19 +111,26 @@ Settings declare(TextureSettings& settings) {
       {.name = "uastcLevel",
        .flag = "--uastc-level N",
        .field = &settings.uastcLevel,
-       .help = "UASTC and ASTC effort, from fastest to best",
+       .help = "UASTC, BC and ASTC effort, from fastest to best",
        .min = 0,
        .max = 4},
       {.name = "uastcRdoLambda",
        .flag = "--rdo LAMBDA",
        .field = &settings.uastcRdoLambda,
-       .help = "UASTC quality to trade for a smaller download; 0 is off",
+       .help = "UASTC and BC quality to trade for a smaller download; 0 is off",
        .min = 0,
-       .max = kMaxRdoLambda},
+       .max = kMaxRdoLambda,
+       .choices = {"auto"}},
+      {.name = "maxLoss",
+       .flag = "--max-loss X",
+       .field = &settings.maxLoss,
+       .help = "The loss that auto allows, as a multiple of what can just be seen",
+       .min = 0.25,
+       .max = 8},
       {.name = "zstdLevel",
        .flag = "--zstd LEVEL",
        .field = &settings.zstdLevel,
-       .help = "zstd level for UASTC and ASTC; 0 is off",
+       .help = "zstd level for UASTC, BC and ASTC in KTX2; 0 is off",
        .min = 0,
        .max = 22},
       {.name = "etc1sQuality",
@@ -122,6 +153,12 @@ Settings declare(TextureSettings& settings) {
   };
 }
 
+}  // namespace
+
+Settings declare(TextureSettings& settings) {
+  return declarePixelSettings(settings) + declareEncoderSettings(settings);
+}
+
 Settings declare(TextureType& type) {
   return {{.name = "type",
            .flag = "--type NAME",
@@ -132,8 +169,9 @@ Settings declare(TextureType& type) {
 
 std::string keyTextOf(TextureSettings settings) {
   const TextureHints& hints = settings.hints;
-  return fmt::format("{} {} {} {} {}", toText(valuesOf(declare(settings))), static_cast<int>(hints.consumer),
-                     hints.maxSizeIsSet, hints.exact, hints.roleIsGuessed);
+  return fmt::format("{} {} {} {} {} {} {}", toText(valuesOf(declare(settings))), static_cast<int>(hints.consumer),
+                     hints.maxSizeIsSet, hints.exact, hints.roleIsGuessed, static_cast<int>(hints.channels),
+                     hints.keepsLossyFile);
 }
 
 TextureSettings defaultsFor(TextureType type) {

@@ -10,7 +10,18 @@
 
 namespace smelt {
 
-enum class TextureFormat : uint8_t { Ktx2Uastc, Ktx2Etc1s, Ktx2Astc, Webp, Png, Auto, Copy };
+enum class TextureFormat : uint8_t { Ktx2Uastc, Ktx2Etc1s, Ktx2Astc, Ktx2Bc, Dds, Webp, Png, Auto, Copy };
+
+/// The GPUs that `auto` encodes blocks for. Those of any GPU are transcoded when they are loaded.
+enum class GpuFormat : uint8_t { Any, Bc, Astc };
+
+enum class BcChoice : uint8_t { Auto, Bc1, Bc4, Bc5, Bc7 };
+
+/// In the order of their Vulkan formats.
+enum class AstcBlock : uint8_t { Size4x4, Size5x4, Size5x5, Size6x5, Size6x6, Size8x5, Size8x6, Size8x8 };
+
+/// The channels that a renderer needs of an image. With red and green, it works out the rest of a normal itself.
+enum class SampledChannels : uint8_t { Red, RedGreen, All };
 
 /// Where a texture is drawn: on models, as sprites, or by the browser itself.
 enum class TextureType : uint8_t { Model, Sprite, Interface };
@@ -44,10 +55,14 @@ enum class TextureConsumer : uint8_t {
 /// What a build knows of an image beyond its settings. Users set none of it.
 struct TextureHints {
   TextureConsumer consumer = TextureConsumer::Unknown;
-  bool maxSizeIsSet = false;   // by the user, so that it binds pixel art too
-  bool exact = false;          // it holds pixel art, whatever its count of colours
-  bool roleIsGuessed = false;  // from the name alone, so the pixels may overrule it
-  bool measureBlocks = false;  // fill in BakedTexture::worstBlockError
+  bool maxSizeIsSet = false;                        // by the user, so that it binds pixel art too
+  bool exact = false;                               // it holds pixel art, whatever its count of colours
+  bool roleIsGuessed = false;                       // from the name alone, so the pixels may overrule it
+  bool measureBlocks = false;                       // fill in BakedTexture::worstBlockError
+  SampledChannels channels = SampledChannels::All;  // by the models that use it
+  bool triesEtc1s = false;                          // in place of UASTC, where it keeps within `maxLoss`
+  bool isStandalone = false;                        // no manifest lists it, so BC blocks need no sibling for other GPUs
+  bool keepsLossyFile = false;  // a JPEG or WebP source stays one where the format is PNG, and so keeps its name
 
   bool operator==(const TextureHints&) const = default;
 };
@@ -68,11 +83,16 @@ struct TextureSettings {
   double alphaCutoff = 0.5;
   bool webpSibling = false;
   bool premultiplyAlpha = false;
+  bool redOnly = false;
+  GpuFormat gpuFormat = GpuFormat::Any;
+  BcChoice bc = BcChoice::Auto;
+  AstcBlock astcBlock = AstcBlock::Size4x4;
 
   int webpQuality = 80;
   bool webpLossless = false;
   int uastcLevel = 2;
-  double uastcRdoLambda = 1.0;
+  std::optional<double> uastcRdoLambda;  // empty for `auto`, which goes by `maxLoss`
+  double maxLoss = 1;
   int zstdLevel = 9;
   int etc1sQuality = 128;
   std::optional<double> minPsnr;
@@ -99,7 +119,11 @@ TextureSettings withRole(TextureSettings settings, TextureRole suggested);
 
 constexpr bool isLinear(TextureRole role) { return role == TextureRole::Normal || role == TextureRole::Data; }
 
-constexpr bool isBlockFormat(TextureFormat format) { return format <= TextureFormat::Ktx2Astc; }
+constexpr bool isBlockFormat(TextureFormat format) { return format <= TextureFormat::Dds; }
+
+constexpr bool isBcFormat(TextureFormat format) {
+  return format == TextureFormat::Ktx2Bc || format == TextureFormat::Dds;
+}
 
 /// A browser multiplies PNG and WebP by alpha itself, and glTF forbids it.
 inline bool isPremultiplied(const TextureSettings& settings) {

@@ -16,6 +16,8 @@ std::vector<TextureSettings> ladderFor(TextureSettings settings) {
   };
   switch (settings.format) {
     case TextureFormat::Ktx2Uastc:
+    case TextureFormat::Ktx2Bc:
+    case TextureFormat::Dds:
       // Quarters of an octave, as numbers that print exactly. To meet a size, fewer pixels look better than more
       // lambda.
       for (double octave = settings.minPsnr ? kMaxRdoLambda / 2 : 2; octave >= 1.0 / 32; octave /= 2) {
@@ -34,10 +36,16 @@ std::vector<TextureSettings> ladderFor(TextureSettings settings) {
   return ladder;
 }
 
-}  // namespace
+/// Up to twice the loss that is set, from the smallest file to the best.
+std::vector<TextureSettings> lossLadderFor(const TextureSettings& settings) {
+  std::vector<TextureSettings> ladder;
+  for (int eighths = 16; eighths >= 2; --eighths)
+    ladder.emplace_back(settings).maxLoss = std::clamp(settings.maxLoss * eighths / 8, 0.25, 8.0);
+  return ladder;
+}
 
-TextureVariant encodeForTargets(std::span<const Image> levels, bool hasAlpha, TextureSettings& settings) {
-  std::vector<TextureSettings> ladder = ladderFor(settings);
+TextureVariant encodeOnLadder(std::span<const Image> levels, bool hasAlpha, std::vector<TextureSettings> ladder,
+                              TextureSettings& settings) {
   const bool byQuality = settings.minPsnr.has_value();
   if (!byQuality) std::ranges::reverse(ladder);
   const auto meets = [&](const TextureVariant& variant) {
@@ -62,6 +70,18 @@ TextureVariant encodeForTargets(std::span<const Image> levels, bool hasAlpha, Te
   }
   settings = ladder[chosenRung];
   return chosen;
+}
+
+}  // namespace
+
+TextureVariant encodeForTargets(std::span<const Image> levels, bool hasAlpha, TextureSettings& settings) {
+  const TextureSettings asked = settings;
+  TextureVariant variant = encodeOnLadder(levels, hasAlpha, ladderFor(asked), settings);
+  const bool tradesByEye =
+      !asked.uastcRdoLambda && (asked.format == TextureFormat::Ktx2Uastc || isBcFormat(asked.format));
+  if (!tradesByEye || asked.minPsnr || std::cmp_less_equal(variant.bytes.size(), *asked.maxBytes)) return variant;
+  // Trading by eye hides more loss than any one lambda can, so it is tried before the image is scaled down.
+  return encodeOnLadder(levels, hasAlpha, lossLadderFor(asked), settings);
 }
 
 }  // namespace smelt

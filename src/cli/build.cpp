@@ -20,7 +20,7 @@ class BuildCommand : public Command {
             {.flag = "-o,--output DIR", .field = &options_.project.output, .help = "Where the assets go [DIR/dist]"},
             {.flag = "--profile NAME",
              .field = &options_.project.profile,
-             .help = "web, mobile, plain, or one of smelt.json's"},
+             .help = "web, mobile, small, desktop, plain, or one of smelt.json's"},
             {.flag = "--entry ASSET...",
              .field = &options_.entries,
              .help = "Ship only what these paths, globs or GUIDs reach"},

@@ -8,23 +8,26 @@
 namespace smelt::cli {
 namespace {
 
+bool isKtx2(TextureFormat format) { return isBlockFormat(format) && format != TextureFormat::Dds; }
+
 class TextureCommand : public Command {
  public:
   Usage usage() override {
     const Settings own{
         {.flag = "INPUT...", .field = &inputs_, .help = "An image or a KTX2 file; with --pack, up to three maps"},
-        {.flag = "-o,--output FILE", .field = &output_, .help = "A .ktx2, .webp or .png file"},
+        {.flag = "-o,--output FILE", .field = &output_, .help = "A .ktx2, .dds, .webp or .png file"},
         {.flag = "--pack", .field = &job_.pack, .help = "Pack occlusion, roughness and metalness maps into one"},
         {.flag = "--compare FILE",
          .field = &comparison_,
          .help = "Write a PNG of source, result and error side by side"},
         {.flag = "--mip N", .field = &job_.mip, .help = "The level to read of a KTX2 input", .min = 0, .max = 15},
     };
-    return {.summary = "Encode an image as KTX2, WebP or PNG, or decode a KTX2 file",
+    return {.summary = "Encode an image as KTX2, DDS, WebP or PNG, or decode a KTX2 or DDS file",
             .arguments = own + declareForce(job_.force) + declare(job_.type) + declare(job_.settings),
             .examples = {"smelt texture rock.png -o rock.ktx2",
                          "smelt texture rock.png -o rock.ktx2 --min-psnr 42 --compare look.png",
                          "smelt texture sky.jpg -o sky.ktx2 --format ktx2-etc1s --max-bytes 200000",
+                         "smelt texture rock_normal.png -o rock_normal.dds",
                          "smelt texture --pack ao.png roughness.png metalness.png -o orm.ktx2",
                          "smelt texture rock.ktx2 -o rock.png"}};
   }
@@ -46,28 +49,33 @@ class TextureCommand : public Command {
   void applyDefaults(const Invocation& invocation) {
     TextureSettings& settings = job_.settings;
     const TextureSettings defaults = defaultsFor(job_.type);
+    settings.hints.isStandalone = true;
     settings.mipmaps &= defaults.mipmaps;
     settings.webpSibling |= defaults.webpSibling;
     if (!invocation.given("--wrap-s")) settings.wrapS = defaults.wrapS;
     if (!invocation.given("--wrap-t")) settings.wrapT = defaults.wrapT;
 
     const std::string extension = extensionOf(job_.output);
-    const bool known = extension == ".ktx2" || extension == ".webp" || extension == ".png";
-    const TextureFormat implied = extension == ".webp"  ? TextureFormat::Webp
-                                  : extension == ".png" ? TextureFormat::Png
-                                                        : TextureFormat::Ktx2Uastc;
+    const bool known = extension == ".ktx2" || extension == ".dds" || extension == ".webp" || extension == ".png";
+    const TextureFormat implied = extension == ".webp"               ? TextureFormat::Webp
+                                  : extension == ".png"              ? TextureFormat::Png
+                                  : extension == ".dds"              ? TextureFormat::Dds
+                                  : settings.bc != BcChoice::Auto    ? TextureFormat::Ktx2Bc
+                                  : invocation.given("--astc-block") ? TextureFormat::Ktx2Astc
+                                                                     : TextureFormat::Ktx2Uastc;
     if (settings.format == TextureFormat::Copy)
       throw Error("usage.invalid", "the format copy is only for `smelt build`", "Leave --format out.");
     if (settings.format == TextureFormat::Auto) {
       if (!known)
         throw Error("usage.invalid", fmt::format("cannot tell a format from {}", output_),
-                    "Name it .ktx2, .webp or .png.");
+                    "Name it .ktx2, .dds, .webp or .png.");
       settings.format = implied;
-    } else if (known && settings.format != implied && !(isBlockFormat(settings.format) && isBlockFormat(implied))) {
+    } else if (known && settings.format != implied && !(isKtx2(settings.format) && isKtx2(implied))) {
       throw Error("usage.invalid", fmt::format("--format does not fit the name {}", output_));
     }
 
-    const bool decoding = extensionOf(job_.inputs.front()) == ".ktx2" && settings.format == TextureFormat::Png;
+    const std::string input = extensionOf(job_.inputs.front());
+    const bool decoding = (input == ".ktx2" || input == ".dds") && settings.format == TextureFormat::Png;
     if (decoding && !invocation.given("--max-size")) settings.maxSize = limits::kImageSide;
     if (decoding && !invocation.given("--role")) settings.role = TextureRole::None;
   }

@@ -20,8 +20,10 @@ constexpr int kConfigVersion = 1;
 
 constexpr std::string_view kProfiles = R"({
   "web": {},
-  "mobile": {"texture": {"maxSize": 1024, "uastcRdoLambda": 2}, "model": {"lodRatios": [1, 0.25, 0.08]}},
-  "plain": {"texture": {"format": "png"}, "model": {"meshopt": false, "lodMeshopt": []}}
+  "mobile": {"texture": {"maxSize": 1024, "maxLoss": 1.25}, "model": {"lodRatios": [1, 0.25, 0.08]}},
+  "small": {"texture": {"maxLoss": 3, "zstdLevel": 18, "webpQuality": 70}},
+  "desktop": {"texture": {"gpuFormat": "bc"}},
+  "plain": {"keepNames": true, "texture": {"format": "png"}, "model": {"meshopt": false, "lodMeshopt": []}}
 })";
 
 struct Config {

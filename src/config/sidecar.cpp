@@ -41,8 +41,9 @@ void checkSharedSettings(const Json& object, Report& report, std::vector<std::st
   checkBlock<RetargetSettings>(object, "retarget", alsoKnown, report);
   TextureType type{};
   std::string postprocessor;
-  SettingLayers{{&object}}.apply("", declare(type) + declarePostprocessor(postprocessor));
-  alsoKnown.insert(alsoKnown.end(), {"type", "postprocessor"});
+  bool keepNames = false;
+  SettingLayers{{&object}}.apply("", declare(type) + declarePostprocessor(postprocessor) + declareKeepNames(keepNames));
+  alsoKnown.insert(alsoKnown.end(), {"type", "postprocessor", "keepNames"});
   warnOfUnknownKeys(object, alsoKnown, "", report);
 }
 
@@ -60,6 +61,12 @@ std::shared_ptr<const Json> readSidecar(ByteView bytes, Report& report) {
 
 Settings declarePostprocessor(std::string& id) {
   return {{.name = "postprocessor", .field = &id, .help = "The id of a script that the project declares, or none"}};
+}
+
+Settings declareKeepNames(bool& keepNames) {
+  return {{.name = "keepNames",
+           .field = &keepNames,
+           .help = "Ship an image or a model under its own name, as sky.png or hero.glb"}};
 }
 
 std::string newSidecar(const std::string& guid) {

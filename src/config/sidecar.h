@@ -28,6 +28,7 @@ void checkSharedSettings(const Json& object, Report& report, std::vector<std::st
 
 /// The setting `postprocessor`: an id, or "none".
 Settings declarePostprocessor(std::string& id);
+Settings declareKeepNames(bool& keepNames);
 
 /// The text of a sidecar that holds only an id, so that every setting follows the project's defaults.
 std::string newSidecar(const std::string& guid);

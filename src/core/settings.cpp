@@ -31,7 +31,7 @@ struct Reader {
 
   size_t choice(const Json& value) const {
     const auto& choices = setting.choices;
-    const auto found = std::ranges::find(choices, value.is_string() ? value.get<std::string>() : "");
+    const auto found = std::ranges::find(choices, value.is_string() ? value.get<std::string>() : toText(value));
     if (found == choices.end()) reject(value, fmt::format("one of {}", fmt::join(choices, ", ")));
     return found - choices.begin();
   }
@@ -46,13 +46,17 @@ struct Reader {
     std::string expected = kWhole ? "a whole number" : "a number";
     if (std::isfinite(setting.min)) expected += fmt::format(" from {}", setting.min);
     if (std::isfinite(setting.max)) expected += fmt::format(" up to {}", setting.max);
+    if (std::holds_alternative<std::optional<double>*>(setting.field) && !setting.choices.empty())
+      expected += fmt::format(", or {}", setting.choices[0]);
     reject(value, expected);
   }
 
   template <class T>
   T read(const Json& value) const {
     if constexpr (kIsOptional<T>) {
-      return value.is_null() ? T() : T(read<typename T::value_type>(value));
+      const bool isWord =
+          std::is_same_v<T, std::optional<double>> && !setting.choices.empty() && value == setting.choices[0];
+      return value.is_null() || isWord ? T() : T(read<typename T::value_type>(value));
     } else if constexpr (kIsList<T>) {
       const bool hasWord = std::is_same_v<T, std::vector<double>> && !setting.choices.empty();
       if (hasWord && value == setting.choices[0]) return {};
@@ -82,7 +86,9 @@ struct Reader {
 template <class T>
 Json schemaOfType(const Setting& setting) {
   if constexpr (kIsOptional<T>) {
-    return schemaOfType<typename T::value_type>(setting);
+    Json own = schemaOfType<typename T::value_type>(setting);
+    if (!std::is_same_v<T, std::optional<double>> || setting.choices.empty()) return own;
+    return {{"anyOf", Json::array({own, Json{{"enum", setting.choices}}})}};
   } else if constexpr (kIsList<T>) {
     Json list{{"type", "array"}, {"items", schemaOfType<typename T::value_type>(setting)}};
     if (!std::is_same_v<T, std::vector<double>> || setting.choices.empty()) return list;
@@ -137,6 +143,8 @@ Json valueOf(const Setting& setting) {
       [&]<class Field>(Field field) -> Json {
         if constexpr (std::is_same_v<Field, EnumField>) {
           return setting.choices.at(*field.index);
+        } else if constexpr (std::is_same_v<Field, std::optional<double>*>) {
+          return *field ? Json(**field) : setting.choices.empty() ? Json() : Json(setting.choices[0]);
         } else if constexpr (kIsOptional<std::remove_pointer_t<Field>>) {
           return *field ? Json(**field) : Json();
         } else if constexpr (std::is_same_v<Field, std::vector<double>*>) {

@@ -35,7 +35,7 @@ struct Codec {
 };
 
 const Codec& codecOf(ImageFormat format) {
-  static constexpr std::array<Codec, 9> kCodecs{{
+  static constexpr std::array<Codec, 10> kCodecs{{
       {"PNG", ".png", "image/png", pngSize, decodePng},
       {"JPEG", ".jpg", "image/jpeg", jpegSize, decodeJpeg},
       {"WebP", ".webp", "image/webp", webpSize, decodeWebp},
@@ -45,6 +45,7 @@ const Codec& codecOf(ImageFormat format) {
       {"PSD", ".psd", "image/vnd.adobe.photoshop", psdSize, decodePsd},
       {"GIF", ".gif", "image/gif", gifSize, decodeGif},
       {"KTX2", ".ktx2", "image/ktx2", ktx2Size, refuseKtx2},
+      {"DDS", ".dds", "image/vnd-ms.dds", ddsSize, decodeDds},
   }};
   return kCodecs[static_cast<size_t>(format)];
 }
@@ -66,6 +67,7 @@ std::optional<ImageFormat> sniffImage(ByteView bytes) {
   if (text.starts_with("\xff\xd8\xff")) return ImageFormat::Jpeg;
   if (text.starts_with("RIFF") && text.size() >= 12 && text.substr(8, 4) == "WEBP") return ImageFormat::Webp;
   if (text.starts_with("\xabKTX 20\xbb\r\n\x1a\n")) return ImageFormat::Ktx2;
+  if (text.starts_with("DDS ")) return ImageFormat::Dds;
   if (text.starts_with("8BPS")) return ImageFormat::Psd;
   if (text.starts_with("GIF87a") || text.starts_with("GIF89a")) return ImageFormat::Gif;
   for (const auto magic : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
@@ -100,7 +102,7 @@ ImageInfo probeImage(ByteView bytes) {
 Image decodeImage(ByteView bytes, const DecodeOptions& options, Report& report) {
   Decoded decoded = codecOf(probeImage(bytes).format).decode(bytes, report);
   if (options.applyProfile && !decoded.profile.empty() && !convertToSrgb(decoded.image, decoded.profile)) {
-    report.warn("image.profile-ignored", "the embedded ICC profile cannot be used, so colours are taken as sRGB");
+    report.warn("image.profile-ignored", "the embedded colour profile cannot be used, so colours are taken as sRGB");
   }
   return std::move(decoded.image);
 }

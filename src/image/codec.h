@@ -10,7 +10,7 @@
 namespace smelt {
 
 /// KTX2 is recognised and measured here, but decoded by `decodeTexture` in texture/decode_texture.h.
-enum class ImageFormat : uint8_t { Png, Jpeg, Webp, Tga, Bmp, Tiff, Psd, Gif, Ktx2 };
+enum class ImageFormat : uint8_t { Png, Jpeg, Webp, Tga, Bmp, Tiff, Psd, Gif, Ktx2, Dds };
 
 struct ImageInfo {
   ImageFormat format = ImageFormat::Png;
@@ -29,7 +29,8 @@ std::string_view mimeTypeOf(ImageFormat format);
 ImageInfo probeImage(ByteView bytes);
 
 struct DecodeOptions {
-  /// Convert from an embedded ICC profile to sRGB. Data, and images inside glTF files, must keep their values.
+  /// Convert to sRGB from an embedded ICC profile, or from what a PNG says of its colours. Data, and images inside glTF
+  /// files, must keep their values.
   bool applyProfile = false;
 };
 

@@ -31,6 +31,15 @@ Decoded decodePng(ByteView bytes, Report& report);
 /// The usual kind of PNG, several times faster than the general decoder. Empty for any other kind and for damage.
 std::optional<Image> decodePlainPng(ByteView bytes);
 
+/// The ICC profile that a PNG's chunks amount to, given the one that it embeds, if any. Empty for sRGB.
+Bytes profileOfPng(ByteView bytes, Bytes embedded);
+
+ClaimedSize ddsSize(ByteView bytes);
+Decoded decodeDds(ByteView bytes, Report& report);
+
+/// Empty for a BMP file of any other kind.
+std::optional<Image> decodeRunLengthBmp(ByteView bytes);
+
 ClaimedSize jpegSize(ByteView bytes);
 Decoded decodeJpeg(ByteView bytes, Report& report);
 

@@ -59,6 +59,7 @@ decoders::Decoded decoders::decodePng(ByteView bytes, Report& report) {
   if (spng_iccp iccp{}; spng_get_iccp(context.get(), &iccp) == 0) {
     decoded.profile = copyOf(asBytes({iccp.profile, iccp.profile_len}));
   }
+  decoded.profile = profileOfPng(bytes, std::move(decoded.profile));
   if (isAnimated(bytes)) warnOfDroppedFrames(report);
   std::optional<Image> plain = decodePlainPng(bytes);
   decoded.image = plain ? std::move(*plain) : decodeAnyPng(context.get());

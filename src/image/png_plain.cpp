@@ -2,6 +2,7 @@
 #include <libdeflate.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "image/decoders.h"
@@ -10,10 +11,12 @@
 namespace smelt::decoders {
 namespace {
 
+constexpr uint8_t kPaeth = 4;
 constexpr size_t kSlack = 8;  // pixels are loaded and stored four bytes at a time
 
 /// The compiler's own vectors, since one pixel fits the baseline instructions of every CPU.
 using Narrow = uint8_t __attribute__((vector_size(16)));
+using Eight = uint8_t __attribute__((vector_size(8)));
 using Wide = int16_t __attribute__((vector_size(16)));
 using Words = uint32_t __attribute__((vector_size(16)));
 
@@ -26,7 +29,6 @@ Wide loadPixel(const uint8_t* at) {
 }
 
 void storePixel(Wide pixel, uint32_t alpha, uint8_t* at) {
-  using Eight = uint8_t __attribute__((vector_size(8)));
   const auto packed = static_cast<uint32_t>(std::bit_cast<uint64_t>(__builtin_convertvector(pixel, Eight))) | alpha;
   std::memcpy(at, &packed, sizeof(packed));
 }
@@ -61,8 +63,39 @@ bool unfilterRow(const uint8_t* in, size_t channels, const uint8_t* above, uint8
     case 1: with([](Wide left, Wide, Wide) { return left; }); return true;
     case 2: with([](Wide, Wide up, Wide) { return up; }); return true;
     case 3: with([](Wide left, Wide up, Wide) { return (left + up) >> 1; }); return true;
-    case 4: with([](Wide left, Wide up, Wide corner) { return paeth(left, up, corner); }); return true;
+    case kPaeth: with([](Wide left, Wide up, Wide corner) { return paeth(left, up, corner); }); return true;
     default: return false;
+  }
+}
+
+Wide loadPixelPair(const uint8_t* first, const uint8_t* second) {
+  std::array<uint32_t, 2> pixels{};
+  std::memcpy(pixels.data(), first, sizeof(uint32_t));
+  std::memcpy(&pixels[1], second, sizeof(uint32_t));
+  const auto bytes = std::bit_cast<Narrow>(Words{pixels[0], pixels[1]});
+  return std::bit_cast<Wide>(
+      __builtin_shufflevector(bytes, Narrow{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
+}
+
+/// Each pixel of a Paeth row waits for the one to its left, and fills only half of a vector. So the other half does the
+/// next row, one pixel behind. Its pixels go to `next`, since their own place may still hold the first row's input.
+void unfilterPaethPair(const uint8_t* in, size_t channels, const uint8_t* above, uint8_t* out, uint8_t* next,
+                       int width) {
+  const uint32_t alpha = channels == 3 ? 0xFF000000 : 0;
+  const uint8_t* inNext = in + 1 + channels * (width - 1);
+  Wide left{};
+  Wide corner{};
+  for (int x = 0; x <= width; ++x, in += channels, inNext += channels) {
+    // At either end, one half has no pixel of its own.
+    const size_t at = Image::kPixelBytes * std::min(x, width - 1);
+    const Wide up = __builtin_shufflevector(loadPixel(above + at), left, 0, 1, 2, 3, 8, 9, 10, 11);
+    const Wide kept = x == 0 ? Wide{0xFF, 0xFF, 0xFF, 0xFF} : Wide{} + 0xFF;
+    left = (loadPixelPair(in, inNext) + paeth(left, up, corner)) & kept;
+    corner = up;
+    const auto pixels = std::bit_cast<std::array<uint32_t, 2>>(__builtin_convertvector(left, Eight));
+    const std::array<uint32_t, 2> whole{pixels[0] | alpha, pixels[1] | alpha};
+    if (x < width) std::memcpy(out + at, whole.data(), sizeof(uint32_t));
+    if (x > 0) std::memcpy(next + Image::kPixelBytes * (x - 1), &whole[1], sizeof(uint32_t));
   }
 }
 
@@ -117,9 +150,16 @@ std::optional<Image> decodePlainPng(ByteView bytes) {
   if (!inflate(chunks, {filtered, stride * size.height})) return std::nullopt;
 
   const Bytes nothingAbove(image.rowBytes());
+  Bytes nextRow(image.rowBytes());
   for (int y = 0; y < image.height; ++y) {
     const uint8_t* above = y == 0 ? nothingAbove.data() : image.at(0, y - 1);
-    if (!unfilterRow(filtered + stride * y, channels, above, image.at(0, y), image.width)) return std::nullopt;
+    const uint8_t* row = filtered + stride * y;
+    if (y + 1 < image.height && row[0] == kPaeth && row[stride] == kPaeth) {
+      unfilterPaethPair(row + 1, channels, above, image.at(0, y), nextRow.data(), image.width);
+      std::ranges::copy(nextRow, image.at(0, ++y));
+    } else if (!unfilterRow(row, channels, above, image.at(0, y), image.width)) {
+      return std::nullopt;
+    }
   }
   image.pixels.resize(image.rowBytes() * size.height);
   return image;

@@ -7,9 +7,13 @@
 
 namespace smelt {
 
-Json toJson(const ImageUse& use) { return {use.role, use.alphaCutoff, use.wrapS, use.wrapT, use.nearest}; }
+Json toJson(const ImageUse& use) {
+  return {use.role, use.alphaCutoff, use.wrapS, use.wrapT, use.nearest, use.channels};
+}
 
-ImageUse imageUseOf(const Json& json) { return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4)}; }
+ImageUse imageUseOf(const Json& json) {
+  return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), true, json.at(5)};
+}
 
 void addClaim(ImportContext& context, const std::string& path, const Claim& claim) {
   context.claim(path, toText(Json::array({claim.kind, toJson(claim.use), claim.detail})));

@@ -83,6 +83,12 @@ const ModelFormat* formatOf(const Path& path) {
 
 bool isModelFile(const Path& path) { return formatOf(path) != nullptr && !isUnityClip(path) && !isUnrealPackage(path); }
 
+std::vector<std::string_view> modelExtensions() {
+  std::vector<std::string_view> extensions;
+  for (const ModelFormat& format : kFormats) extensions.push_back(format.extension);
+  return extensions;
+}
+
 bool isUnityClip(const Path& path) { return extensionOf(path) == ".anim"; }
 
 bool isAuthoringFormat(const Path& path) {

@@ -10,6 +10,9 @@ namespace smelt {
 /// Whether the name is that of a format that loadModel reads. A .uasset may be anything, so it does not count.
 bool isModelFile(const Path& path);
 
+/// Of every type of file that loadModel reads.
+std::vector<std::string_view> modelExtensions();
+
 /// Whether it is a Unity `.anim`. loadModel reads one, but it is no model: it has curves and no rest pose.
 bool isUnityClip(const Path& path);
 

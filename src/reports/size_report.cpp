@@ -82,7 +82,7 @@ Look lookAt(const Project& project, const Weight& weight) {
     Image image;
     if (weight.type == "model") {
       Files files;
-      Model model = loadModel(project.output.text() + weight.path + ".processed.glb", files, ignored);
+      Model model = loadModel(project.output.text() + weight.files.at(0).first, files, ignored);
       look.findings = examine(model, {}).findings;
       for (ImageFile& file : model.images)
         ignoringErrors(

@@ -27,12 +27,14 @@ inline size_t blockCount(int width, int height) {
 inline TexelBlock readBlock(const Image& image, int blockX, int blockY) {
   TexelBlock block;
   const int left = blockX * kBlockSide;
+  if (left + kBlockSide <= image.width && (blockY + 1) * kBlockSide <= image.height) [[likely]] {
+    const uint8_t* first = image.at(left, blockY * kBlockSide);
+    for (size_t y = 0; y < kBlockSide; ++y)
+      std::memcpy(&block[y * kBlockSide], first + y * image.rowBytes(), sizeof(uint32_t) * kBlockSide);
+    return block;
+  }
   for (int y = 0; y < kBlockSide; ++y) {
     const int row = std::min(blockY * kBlockSide + y, image.height - 1);
-    if (left + kBlockSide <= image.width) {
-      std::memcpy(&block[y * kBlockSide], image.at(left, row), sizeof(uint32_t) * kBlockSide);
-      continue;
-    }
     for (int x = 0; x < kBlockSide; ++x) {
       std::memcpy(&block[y * kBlockSide + x], image.at(std::min(left + x, image.width - 1), row), sizeof(uint32_t));
     }
@@ -41,12 +43,25 @@ inline TexelBlock readBlock(const Image& image, int blockX, int blockY) {
 }
 
 inline void writeBlock(Image& image, int blockX, int blockY, const TexelBlock& block) {
+  if ((blockX + 1) * kBlockSide <= image.width && (blockY + 1) * kBlockSide <= image.height) [[likely]] {
+    for (int y = 0; y < kBlockSide; ++y)
+      std::memcpy(image.at(blockX * kBlockSide, blockY * kBlockSide + y), &block[y * kBlockSide],
+                  sizeof(uint32_t) * kBlockSide);
+    return;
+  }
   const int columns = std::min(kBlockSide, image.width - blockX * kBlockSide);
   const int rows = std::min(kBlockSide, image.height - blockY * kBlockSide);
   for (int y = 0; y < rows; ++y) {
     std::memcpy(image.at(blockX * kBlockSide, blockY * kBlockSide + y), &block[y * kBlockSide],
                 sizeof(uint32_t) * columns);
   }
+}
+
+/// Unlike `==`, this is no call of memcmp.
+inline bool isSameBlock(const TexelBlock& a, const TexelBlock& b) {
+  uint32_t differing = 0;
+  for (int i = 0; i < kBlockTexels; ++i) differing |= a[i] ^ b[i];
+  return differing == 0;
 }
 
 /// Sum of squared differences over all four channels.

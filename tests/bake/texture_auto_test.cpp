@@ -46,6 +46,17 @@ Image opaqueNoise(int width, int height) {
   return image;
 }
 
+TEST(AutoFormat, PicksEtc1sOnlyWhereItsLossIsWithinTheLimit) {
+  const Image grain = smoothGrain(256, 256);
+  TextureSettings settings = kOnModel;
+  EXPECT_EQ(Shipped(grain, settings).suffix(), "~uastc.ktx2");
+  settings.maxLoss = 4;
+  EXPECT_EQ(Shipped(grain, settings).suffix(), "~etc1s.ktx2");
+  EXPECT_EQ(Shipped(grain, settings).baked.settings.format, TextureFormat::Ktx2Etc1s);
+  settings.uastcRdoLambda = 1;
+  EXPECT_EQ(Shipped(grain, settings).suffix(), "~uastc.ktx2");
+}
+
 TEST(AutoFormat, PixelArtShipsExactAtItsOwnSize) {
   for (const Image& art : {pixelArt(18, 18), pixelArt(256, 256), pixelArt(2501, 40)}) {
     const Shipped alone(art, {});

@@ -81,7 +81,8 @@ TEST_F(TextureCommand, ABadImageIsNamedAndLeavesTheOutputAlone) {
 TEST_F(TextureCommand, AFormatThatContradictsTheNameIsBadUsage) {
   const std::string input = given("a.png", artwork(8, 8));
   EXPECT_EQ(runSmelt({"texture", input, "-o", path("a.ktx2"), "--format", "webp"}).status, 2);
-  EXPECT_EQ(runSmelt({"texture", input, "-o", path("a.dds")}).status, 2);
+  EXPECT_EQ(runSmelt({"texture", input, "-o", path("a.ktx2"), "--format", "dds"}).status, 2);
+  EXPECT_EQ(runSmelt({"texture", input, "-o", path("a.pvr")}).status, 2);
   EXPECT_EQ(runSmelt({"texture", input, "-o", path("a.ktx2"), "--uastc-level", "5"}).status, 2);
 }
 

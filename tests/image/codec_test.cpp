@@ -167,8 +167,9 @@ TEST(Codec, RefusesAPsdWhoseMergedPictureIsOnlyAPlaceholder) {
   EXPECT_THAT(errorOf([&] { decodeImage(savedWith(0)); }).advice, HasSubstr("Maximize compatibility"));
 }
 
-TEST(Codec, TakesATgaWithEmptyPaddingAsOpaque) {
+TEST(Codec, TakesATgaWhoseAlphaIsAllZeroAsOpaque) {
   Bytes file = tgaOf(solid(2, 2, {1, 2, 3, 0}), false);
+  EXPECT_EQ(decodeImage(file), solid(2, 2, {1, 2, 3, 255}));
   file[17] = 0;
   EXPECT_EQ(decodeImage(file), solid(2, 2, {1, 2, 3, 255}));
 }

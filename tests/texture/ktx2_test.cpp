@@ -65,9 +65,9 @@ TEST(Ktx2, NamesWhatItCannotRead) {
   Bytes cube = writeKtx2(threeLevels(), 0);
   cube[36] = 6;
   EXPECT_EQ(errorOf([&] { readKtx2(cube); }).code, "ktx2.unsupported");
-  Bytes bc7 = writeKtx2(threeLevels(), 0);
-  bc7[12] = 145;
-  EXPECT_EQ(errorOf([&] { readKtx2(bc7); }).code, "ktx2.unsupported");
+  Bytes bc6h = writeKtx2(threeLevels(), 0);
+  bc6h[12] = 143;
+  EXPECT_EQ(errorOf([&] { readKtx2(bc6h); }).code, "ktx2.unsupported");
 }
 
 }  // namespace

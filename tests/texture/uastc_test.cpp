@@ -15,7 +15,7 @@ namespace {
 
 using namespace uastc;
 
-Image roundTrip(const Image& image, const UastcOptions& options) {
+Image roundTrip(const Image& image, const BlockOptions& options) {
   return decodeUastc(encodeUastc(image, options).bytes, image.width, image.height);
 }
 
@@ -140,7 +140,7 @@ TEST(Uastc, RdoLeavesClearAndOpaqueBlocksSo) {
 TEST(Uastc, GivesTheSameBytesOnEverySimdTarget) {
   for (const Image& image : {artwork(96, 64), artwork(64, 96, true), noise(24, 24, 1)}) {
     for (int level = 0; level <= 4; ++level) {
-      const UastcOptions options{level, level % 2 == 0 ? 2.0F : 0.0F};
+      const BlockOptions options{level, level % 2 == 0 ? 2.0F : 0.0F};
       const Bytes expected = encodeUastc(image, options).bytes;
       onEverySimdTarget([&] { EXPECT_TRUE(encodeUastc(image, options).bytes == expected) << level; });
     }

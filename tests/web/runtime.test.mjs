@@ -36,6 +36,26 @@ test('selectVariant follows the format, the usage and the GPU', () => {
   assert.deepEqual(choices('ktx2-astc'), ['astc', 'uastc', 'uastc']);
   for (const variant of ['uastc', 'etc1s']) assert.deepEqual(choices(`ktx2-${variant}`), [variant, variant, variant]);
   for (const variant of ['webp', 'png']) assert.deepEqual(choices(variant), [variant, variant, variant]);
+  assert.equal(selectVariant({ format: 'ktx2-astc', astcBlock: '8x8' }, '3d', { astc: true }), 'uastc');
+
+  const onDesktop = (settings, gpu) => selectVariant({ format: 'ktx2-bc', ...settings }, '3d', { bc: true, ...gpu });
+  assert.deepEqual([onDesktop({ bc: '7' }), onDesktop({ bc: '7' }, { bc: false })], ['bc', 'uastc']);
+  assert.deepEqual([onDesktop({ bc: '5' }, { twoChannelNormals: true }), onDesktop({ bc: '5' })], ['bc', 'uastc']);
+  assert.deepEqual([onDesktop({ bc: '4', redOnly: true }), onDesktop({ bc: '4' })], ['bc', 'uastc']);
+});
+
+test('three.js: a GPU with BC gets that variant, and kept names load', async (t) => {
+  const { run, shows } = await play(t, 'three', {
+    'rock.png': png(RED), 'rock.png.meta.json': { texture: { format: 'ktx2-bc' } }, 'ball.glb': ballGlb({ texture: 'rock.png' }),
+    'sky.png': png(BLUE), 'sky.png.meta.json': { keepNames: true, texture: { format: 'png' } },
+  });
+  const fetched = await run(async () => {
+    game.put(0, await game.loader.loadModel('ball.glb'));
+    game.putTexture(1, await game.loader.loadTexture('sky.png'));
+    return performance.getEntriesByType('resource').flatMap(({ name }) => name.match(/(rock|sky)\.png[^?]*/)?.[0] ?? []);
+  });
+  assert.deepEqual(fetched, ['rock.png~bc.ktx2', 'sky.png']);
+  await shows(RED, BLUE);
 });
 
 test('three.js: saves change the running game in place', async (t) => {

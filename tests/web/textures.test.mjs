@@ -66,6 +66,21 @@ for (const [format, families] of Object.entries(TRANSCODINGS)) {
   }
 }
 
+// The channels that each format stores.
+for (const [bc, channels] of [[7, 4], [5, 2], [4, 1], [1, 3]]) {
+  test(`BC${bc} decodes in KTX2Loader to the PSNR that smelt reports`, async () => {
+    const name = `bc${bc}.ktx2`;
+    const { data } = waves(bc === 7);
+    const source = paint(64, 32, (x, y) => data.subarray(4 * (150 * y + x), 4 * (150 * y + x + 1)));
+    const report = smelt('texture', write(`bc${bc}.png`, source), '-o', path.join(folder, name), '--bc', String(bc), '--role', 'data');
+    const { levels, compressed } = await browser.call('texture-view.mjs', 'readLevels', urlOf(name), 'bptc');
+    const stored = (bytes) => [...bytes].filter((_, i) => i % 4 < channels);
+    assert.ok(compressed && levels.length === 7);
+    assert.ok(Math.abs(psnr(stored(levels[0]), stored(source.data)) - report.psnr) < 0.05, `${psnr(stored(levels[0]), stored(source.data))} against ${report.psnr}`);
+    assert.deepEqual(browser.errors, []);
+  });
+}
+
 const CELL = 96;
 const BACKGROUND = [40, 40, 40];
 const SIZES = { wide: [56, 24], tall: [24, 56], disc: [48, 48], panel: [40, 30], small: [20, 12] };
@@ -117,8 +132,9 @@ function published(encoder) {
 const ROWS = [
   ['UASTC level 2', '--uastc-level 2 --rdo 0 --zstd 0', 'uastc-l2'],
   ['UASTC level 4', '--uastc-level 4 --rdo 0 --zstd 0', 'uastc-l3'],
-  ['the default', '', 'uastc-l2-rdo1-zstd18'],
-  ['ETC1S', '--format ktx2-etc1s', 'etc1s-q128-c4'],
+  ['UASTC `--rdo 1`', '--rdo 1', 'uastc-l2-rdo1-zstd18'],
+  ['ETC1S 128', '--format ktx2-etc1s', 'etc1s-q128-c4'],
+  ['BC7 level 2', '--format ktx2-bc --rdo 0 --zstd 0'],
 ];
 
 for (const [encoder, flags, row] of ROWS) {
@@ -128,8 +144,9 @@ for (const [encoder, flags, row] of ROWS) {
     const run = judge('ktx2-score.mjs', corpus, '--json', '--run', `'${program}' texture {in} -o {out} --no-mipmaps --role none ${flags}`);
     assert.equal(run.status, 0, run.text);
     const { images, total } = JSON.parse(run.stdout);
-    const found = { ...total, worst: Math.min(...images.map((image) => image.psnr - reference.images[image.name].psnr)) };
+    const found = { ...total, worst: reference && Math.min(...images.map((image) => image.psnr - reference.images[image.name].psnr)) };
     for (const [column, value] of Object.entries(published(encoder))) {
+      if (!reference && column !== 'psnr') continue;
       assert.ok(Math.abs(found[column] - value) <= (column === 'bpp' ? value * 0.005 : 0.05), `${column} is ${found[column]}, not ${value}`);
     }
   });

@@ -22,5 +22,5 @@ export function metres(length: number): string {
 /** "uastcRdoLambda" becomes "UASTC RDO lambda". */
 export function label(key: string): string {
   const words = key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace('webp', 'WebP').replace('colorspace', 'colour space');
-  return sentence(words.replace(/\b(uastc|etc1s|rdo|icc|psnr|lod|msft|uv|[sty])\b/g, (word) => word.toUpperCase()));
+  return sentence(words.replace(/\b(uastc|astc|bc|gpu|etc1s|rdo|icc|psnr|lod|msft|uv|[sty])\b/g, (word) => word.toUpperCase()));
 }

@@ -18,11 +18,13 @@ export function fromText(schema: Schema, text: string): unknown {
   if (schema.anyOf?.some((other) => other.enum?.includes(word))) return word;
   if (items) return word.split(takesLines(schema) ? '\n' : /[\s,;]+/).filter((item) => item.trim()).map((item) => fromText(items, item));
   if (!word) return null;
+  if (schema.anyOf?.[0]) return fromText(schema.anyOf[0], word);
   if (schema.type === 'boolean') return word === 'true' ? true : word === 'false' ? false : word;
   return (schema.type === 'number' || schema.type === 'integer') && Number.isFinite(Number(word)) ? Number(word) : word;
 }
 
-function rangeOf({ minimum, maximum }: Schema): string {
+function rangeOf(schema: Schema): string {
+  const { minimum, maximum } = schema.anyOf?.[0] ?? schema;
   return minimum !== undefined && maximum !== undefined ? `${minimum} to ${maximum}` : 'none';
 }
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Entry, TextureFigures, Variant, VariantFigures } from '../runtime/src/index.js';
-import { isForBrowsers, variantFile } from '../runtime/src/variants.js';
+import { isForBrowsers } from '../runtime/src/variants.js';
 import { fetchPixels } from './api.js';
 import { Choice, Facts, Select } from './controls.js';
 import { bytes, decibels, sides } from './format.js';
@@ -41,7 +41,7 @@ export function TextureView({ entry, metrics }: { entry: Entry; metrics: Texture
 
   const { value: [source, result] = [], error, loading } = useLoaded((signal) => Promise.all([
     fetchPixels(entry.path, undefined, mip, signal),
-    fetchPixels(entry.path, variant === 'copy' ? entry.files?.[0] : variantFile(entry.path, variant), mip, signal),
+    fetchPixels(entry.path, entry.files?.[metrics.variants.indexOf(variant)], mip, signal),
   ]), [entry.hash, variant, mip]);
   const measured = useMemo(() => source && result && psnrOf(source, result, channels), [source, result, channels]);
   const psnr = measured ?? (mip === 0 && channels === 'RGBA' ? metrics.variantPsnr[variant] : undefined);

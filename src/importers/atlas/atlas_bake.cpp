@@ -113,6 +113,7 @@ void bake(std::span<const AtlasMember> members, const AtlasSettings& settings, c
   });
   for (size_t i = 0; i < baked.size(); ++i) {
     job.report.addMessages(reports[i]);
+    if (i == 0) job.facts["rdoLambda"] = baked[i].variants[baked[i].modelVariant].rdoLambda;
     Json& page = job.facts["pages"].emplace_back(
         Json{{"w", baked[i].width}, {"h", baked[i].height}, {"hasAlpha", baked[i].hasAlpha}});
     for (const TextureVariant& variant : baked[i].variants) {

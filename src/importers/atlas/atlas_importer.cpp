@@ -56,6 +56,7 @@ class AtlasShipper {
     resolved.maxSize = settingsForComposedPage(file_.pages, file_.settings).maxSize;
     resolved.format = pageFormatOf(resolved);
     resolved.premultiplyAlpha = isPremultiplied(resolved);
+    resolved.uastcRdoLambda = resolved.uastcRdoLambda.value_or(record_.facts->value("rdoLambda", 0.0));
     Json block = {
         {"pages", Json::array()}, {"frames", framesMapOf(frames_, members_)}, {"texture", valuesOf(declare(resolved))}};
     for (size_t page = 0; page < pages().size(); ++page) block["pages"].push_back(shipPage(page));
@@ -85,8 +86,8 @@ class AtlasShipper {
       entry["variantBytes"][name] = blob.size;
       entry["variantGpuBytes"][name] = variant.at("gpuBytes");
       entry["variantPsnr"][name] = variant.at("psnr");
-      // Neither PixiJS nor Phaser loads native ASTC from a spritesheet.
-      if (name != "astc")
+      // Neither PixiJS nor Phaser loads a GPU's own blocks from a spritesheet.
+      if (name != "astc" && name != "bc" && name != "dds")
         shipSheet({static_cast<int>(index), {page.at("w"), page.at("h")}, Path(path).filename()}, name);
     }
     entry["hash"] = sha256(identities).hex(16);

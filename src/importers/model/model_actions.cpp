@@ -56,6 +56,13 @@ size_t sourceBytesOf(const Asset& asset) {
   return asset.content.size + stampOf(Path(asset.file).withExtension(".bin")).value_or(FileStamp()).size;
 }
 
+bool isDecodable(const ImageFile& image) {
+  if (image.mimeType != "image/vnd-ms.dds") return image.mimeType != "image/avif";
+  bool decodes = false;
+  ignoringErrors([&] { decodes = decodeImage(*image.bytes).width > 0; });
+  return decodes;
+}
+
 // Leaves each sampled image as a reference that the Link step fills in.
 void takeImages(Model& model, const std::vector<std::optional<ImageUse>>& uses, const Path& source, bool pixelsMatter,
                 ActionContext& job) {
@@ -65,7 +72,7 @@ void takeImages(Model& model, const std::vector<std::optional<ImageUse>>& uses, 
     ImageFile& image = model.images[i];
     if (!uses[i]) continue;
     const std::string label = !image.uri.empty() ? image.uri : !image.name.empty() ? image.name : std::to_string(i);
-    if (image.mimeType == "image/avif" || image.mimeType == "image/vnd-ms.dds") {
+    if (!isDecodable(image)) {
       job.report.warn(
           "texture.kept",
           fmt::format("the image \"{}\" is {}, which smelt cannot decode; it stays embedded", label, image.mimeType));

@@ -10,10 +10,12 @@
 #include "importers/claims.h"
 #include "importers/code_digests.h"
 #include "importers/data/file_types.h"
+#include "importers/kept_names.h"
 #include "importers/model/material_file.h"
 #include "importers/model/model_parts.h"
 #include "importers/model/model_textures.h"
 #include "importers/texture/image_settings.h"
+#include "io/load_model.h"
 #include "packs/unreal/load.h"
 
 namespace smelt {
@@ -118,6 +120,7 @@ class ModelLinker {
     const std::map<size_t, std::string>& uris = state_.textures.uris;
     Output output;
     output.path = model_.path + (level == 0 ? ".processed.glb" : fmt::format(".lod{}.glb", level));
+    if (level == 0 && keepsNames(model_)) output.path = keptNameOf(context_, model_, ".glb", modelExtensions());
     output.recipe = sha256Of({kLevelsCode, asText(blob.digest.bytes), toText(uris)});
     output.make = [context = context_, blob, uris] { return linkImages(context.load(blob), uris); };
     if (const std::optional<FileContent> known = context_.contentMadeFrom(output.path, output.recipe)) {

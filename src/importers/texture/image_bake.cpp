@@ -24,6 +24,8 @@ void bakeImage(ByteView bytes, const TextureSettings& settings, ActionContext& j
              {"contentHeight", texture.contentHeight},
              {"hasAlpha", texture.hasAlpha}};
   job.facts["modelVariant"] = texture.modelVariant;
+  texture.settings.uastcRdoLambda =
+      texture.settings.uastcRdoLambda.value_or(texture.variants[texture.modelVariant].rdoLambda);
   job.facts["texture"] = valuesOf(declare(texture.settings));
   for (const TextureVariant& variant : texture.variants) {
     job.add(variant.bytes);

@@ -57,6 +57,7 @@ TextureSettings embeddedTextureSettingsOf(const Source& model, const ImageUse& u
   settings.wrapS = use.wrapS;
   settings.wrapT = use.wrapT;
   settings.colorspace = ColorSpace::Auto;
+  settings.redOnly &= use.channels == SampledChannels::Red;
   settings.flipGreen &= use.role == TextureRole::Normal;
   settings.role = TextureRole::Auto;
   return withRole(settings, use.role);
@@ -67,7 +68,7 @@ Json inheritedTextureSettingsOf(const Source& model, const ImageUse& use) {
   for (const Json* layer : model.settings.layers) {
     if (layer->contains("texture") && layer->at("texture").is_object()) block.update(layer->at("texture"));
   }
-  for (const char* decidedBySlot : {"role", "colorspace", "wrapS", "wrapT"}) block.erase(decidedBySlot);
+  for (const char* decidedBySlot : {"role", "colorspace", "wrapS", "wrapT", "redOnly"}) block.erase(decidedBySlot);
   if (use.role != TextureRole::Normal) block.erase("flipGreen");
   return {{"texture", std::move(block)}};
 }

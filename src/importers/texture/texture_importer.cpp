@@ -9,6 +9,7 @@
 #include "image/metadata.h"
 #include "importers/claims.h"
 #include "importers/code_digests.h"
+#include "importers/kept_names.h"
 #include "importers/texture/image_settings.h"
 #include "importers/texture/shipped_images.h"
 #include "importers/texture/sprites.h"
@@ -20,6 +21,17 @@ namespace {
 // which loads the image itself will draw it.
 constexpr std::array kRolesInOrder{TextureRole::Cutout, TextureRole::Color, TextureRole::Opaque, TextureRole::Normal,
                                    TextureRole::Data};
+
+constexpr std::array<std::string_view, 10> kImageExtensions{".png", ".jpg", ".jpeg", ".webp", ".tga",
+                                                            ".bmp", ".tif", ".tiff", ".psd",  ".gif"};
+
+// The types of source that may ship as a file of the type `extension`. As a PNG, a JPEG does not: it stays a JPEG.
+std::vector<std::string_view> rivalsFor(std::string_view extension) {
+  std::vector<std::string_view> rivals{extension, ".uasset"};
+  std::ranges::copy_if(kImageExtensions, std::back_inserter(rivals),
+                       [&](std::string_view other) { return extension != ".png" || !other.starts_with(".jp"); });
+  return rivals;
+}
 
 // One use for each role that models ask for. Each field is folded in a way that no order of the claims changes.
 std::vector<ImageUse> foldUses(std::span<const Claim> claims) {
@@ -34,6 +46,7 @@ std::vector<ImageUse> foldUses(std::span<const Claim> claims) {
       if (use.wrapS != claim.use.wrapS) use.wrapS = Wrap::Repeat;
       if (use.wrapT != claim.use.wrapT) use.wrapT = Wrap::Repeat;
       use.nearest |= claim.use.nearest;
+      use.channels = std::max(use.channels, claim.use.channels);
     }
   }
   return uses;
@@ -94,12 +107,19 @@ class ImageShipper {
   }
 
   void ship(const std::optional<ImageUse>& use, bool keepsOriginal) {
-    const TextureSettings settings = textureSettingsOf(source_, use);
+    TextureSettings settings = textureSettingsOf(source_, use);
+    settings.hints.keepsLossyFile = keepsNames(asset_) && settings.format == TextureFormat::Png;
+    // Data that names the image relies on its pixels, and a changed file would take its place.
+    if (keepsNames(asset_) && keepsOriginal) settings.format = TextureFormat::Copy;
     own_ = bake(settings);
     own_.measure(asset_.measures);
     // The format `copy` keeps an image's name too.
     const bool keepsName = settings.format == TextureFormat::Copy && isImageName(asset_.path);
     asset_.outputs = own_.outputs(context_, asset_.path, keepsName);
+    if (!keepsName && keepsNames(asset_)) {
+      const std::string extension = extensionOf(asset_.outputs[0].path);
+      asset_.outputs[0].path = keptNameOf(context_, asset_, extension, rivalsFor(extension));
+    }
     forModels_ = {asset_.guid, asset_.outputs[own_.modelVariant()]};
     if (keepsOriginal && !keepsName) asset_.outputs.push_back(verbatimOutputOf(context_, asset_));
     asset_.entries = inFile(asset_.sidecarName(), [&] { return spriteEntriesOf(source_, own_); });
@@ -139,9 +159,7 @@ class ImageShipper {
 }  // namespace
 
 bool isImageName(std::string_view name) {
-  static constexpr std::array<std::string_view, 10> kExtensions{".png", ".jpg", ".jpeg", ".webp", ".tga",
-                                                                ".bmp", ".tif", ".tiff", ".psd",  ".gif"};
-  return std::ranges::count(kExtensions, toLower(name.substr(std::min(name.rfind('.'), name.size())))) > 0;
+  return std::ranges::count(kImageExtensions, toLower(name.substr(std::min(name.rfind('.'), name.size())))) > 0;
 }
 
 Json readUnityTextureSettings(ByteView meta, const Source& image, Report& report) {

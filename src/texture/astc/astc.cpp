@@ -9,14 +9,12 @@
 
 #include "platform/error.h"
 #include "platform/parallel.h"
-#include "texture/texel_block.h"
 
 namespace smelt {
 namespace {
 
 using Context = std::unique_ptr<astcenc_context, decltype(&astcenc_context_free)>;
 
-constexpr size_t kAstcBlockBytes = 16;
 constexpr astcenc_swizzle kRgba{ASTCENC_SWZ_R, ASTCENC_SWZ_G, ASTCENC_SWZ_B, ASTCENC_SWZ_A};
 
 void check(astcenc_error status) {
@@ -24,10 +22,10 @@ void check(astcenc_error status) {
     throw Error("texture.astc", std::string("astcenc: ") + astcenc_get_error_string(status));
 }
 
-Context makeContext(bool srgb, float preset, unsigned flags, int threads) {
+Context makeContext(AstcFootprint footprint, bool srgb, float preset, unsigned flags, int threads) {
   astcenc_config config{};
-  check(astcenc_config_init(srgb ? ASTCENC_PRF_LDR_SRGB : ASTCENC_PRF_LDR, kBlockSide, kBlockSide, 1, preset, flags,
-                            &config));
+  check(astcenc_config_init(srgb ? ASTCENC_PRF_LDR_SRGB : ASTCENC_PRF_LDR, footprint.width, footprint.height, 1, preset,
+                            flags, &config));
   astcenc_context* context = nullptr;
   check(astcenc_context_alloc(&config, threads, &context));
   return {context, astcenc_context_free};
@@ -39,14 +37,14 @@ astcenc_image describe(const Image& image, void** slice) {
 
 }  // namespace
 
-Bytes encodeAstc(const Image& image, bool srgb, int level) {
+Bytes encodeAstc(const Image& image, AstcFootprint footprint, bool srgb, int level) {
   const std::array presets{ASTCENC_PRE_FAST, ASTCENC_PRE_MEDIUM, ASTCENC_PRE_THOROUGH, ASTCENC_PRE_VERYTHOROUGH,
                            ASTCENC_PRE_EXHAUSTIVE};
   const int threads = threadCount();
-  const Context context = makeContext(srgb, presets[level], 0, threads);
+  const Context context = makeContext(footprint, srgb, presets[level], 0, threads);
   void* slice = const_cast<uint8_t*>(image.pixels.data());
   astcenc_image source = describe(image, &slice);
-  Bytes blocks(kAstcBlockBytes * blockCount(image.width, image.height));
+  Bytes blocks(footprint.bytesFor(image.width, image.height));
   // Each call takes blocks until none is left, and a block's bytes do not depend on who takes it.
   parallelFor(threads, [&](size_t thread) {
     check(astcenc_compress_image(context.get(), &source, &kRgba, blocks.data(), blocks.size(), thread));
@@ -54,8 +52,8 @@ Bytes encodeAstc(const Image& image, bool srgb, int level) {
   return blocks;
 }
 
-Image decodeAstc(ByteView blocks, int width, int height, bool srgb) {
-  const Context context = makeContext(srgb, ASTCENC_PRE_FAST, ASTCENC_FLG_DECOMPRESS_ONLY, 1);
+Image decodeAstc(ByteView blocks, int width, int height, AstcFootprint footprint, bool srgb) {
+  const Context context = makeContext(footprint, srgb, ASTCENC_PRE_FAST, ASTCENC_FLG_DECOMPRESS_ONLY, 1);
   Image image = Image::blank(width, height);
   void* slice = image.pixels.data();
   astcenc_image target = describe(image, &slice);

@@ -287,10 +287,12 @@ class Drafter {
     std::vector<Selector>& selectors = draft_.texture.selectors;
     selectors = {0x00000000, 0x55555555, 0xAAAAAAAA, 0xFFFFFFFF};
     std::unordered_set<Selector> known(selectors.begin(), selectors.end());
-    constexpr float kBlocksPerSelector = 8;
+    // Above the default quality, the error that remains is mostly that of sharing selectors, so there are many more.
+    const float high = std::max(static_cast<float>(quality_ - 128) / 127, 0.0F);
+    const float blocksPerSelector = 8 / (1 + 4 * high * high);
     constexpr float kFullNeedBits = 48;  // a block whose selector is worth this many bits counts in full
-    const auto most = size_t{15} * (quality_ + 16);
-    const size_t stride = blockTotal_ / (6 * most) | 1;
+    const auto most = static_cast<size_t>(15 * static_cast<float>(quality_ + 16) * (1 + 2.9F * high * high));
+    const size_t stride = blockTotal_ / ((quality_ > 200 ? 3 : 6) * most) | 1;
     float demand = 0;
     std::vector<std::pair<float, Selector>> seeds;
     size_t position = 0;
@@ -311,7 +313,7 @@ class Drafter {
     }
     std::ranges::sort(seeds);
     draft_.detailedBlocks = static_cast<size_t>(demand);
-    const size_t wanted = std::min(most, 64 + static_cast<size_t>(demand / kBlocksPerSelector));
+    const size_t wanted = std::min(most, 64 + static_cast<size_t>(demand / blocksPerSelector));
     for (const auto& [priority, selector] : seeds) {
       if (selectors.size() < wanted && known.insert(selector).second) selectors.push_back(selector);
     }

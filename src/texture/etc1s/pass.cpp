@@ -106,7 +106,7 @@ class StripAssigner {
         predicted_ = {x > 0 ? previous_ : kNone, hasAbove ? block[-slice.across].endpoint : kNone,
                       hasAbove && x > 0 ? block[-slice.across - 1].endpoint : kNone};
         const TexelBlock texels = source_.read(band.slice, x, y);
-        if (x > 0 && texels == lastTexels_ && isSettled_) {
+        if (x > 0 && isSettled_ && isSameBlock(texels, lastTexels_)) {
           *block = block[-1];
         } else {
           choose(texels, alpha ? alphaPriceOf(texels) : draft_.price, *block);

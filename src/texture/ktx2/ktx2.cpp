@@ -16,9 +16,10 @@
 namespace smelt {
 namespace {
 
-constexpr size_t kBlockBytes = 16;
-constexpr uint32_t kVulkanAstcLinear = 157;
-constexpr uint32_t kVulkanAstcSrgb = 158;
+constexpr uint32_t kVulkanFirstAstc = 157;  // each footprint has a linear format, and then an sRGB one
+constexpr uint32_t kVulkanOpaqueBc1 = 131;
+constexpr std::array<uint32_t, 6> kVulkanBc{133, 135, 137, 139, 141, 145};  // by BcFormat; the next is sRGB or signed
+constexpr std::array<uint8_t, 6> kBcColorModels{128, 129, 130, 131, 132, 134};
 constexpr std::array<uint8_t, 3> kColorModels{166, 163, 162};  // by BlockFormat
 constexpr uint8_t kLinearTransfer = 1;
 constexpr uint8_t kSrgbTransfer = 2;
@@ -59,7 +60,7 @@ struct Descriptor {
   uint8_t primaries = 0;
   uint8_t transfer = 0;
   uint8_t flags = 0;
-  std::array<uint8_t, 4> lastTexel{kBlockSide - 1, kBlockSide - 1, 0, 0};
+  std::array<uint8_t, 4> lastTexel{};
   std::array<uint8_t, 8> planeBytes{};
 };
 
@@ -74,22 +75,63 @@ struct Sample {
 
 static_assert(sizeof(Header) == 80 && sizeof(Descriptor) == 24 && sizeof(Sample) == 16);
 
-void appendDescriptor(Bytes& out, const Ktx2Texture& texture) {
-  constexpr uint8_t kUastcRgba = 3;
-  constexpr uint8_t kEtc1sAlpha = 15;
-  std::vector<Sample> samples{{.lastBit = 127}};
-  if (texture.format == BlockFormat::Uastc && texture.hasAlpha) samples[0].channel = kUastcRgba;
-  if (texture.format == BlockFormat::Etc1s) {
-    samples[0].lastBit = 63;
-    if (texture.hasAlpha) samples.push_back({.bitOffset = 64, .lastBit = 63, .channel = kEtc1sAlpha});
+size_t blockBytesOf(const Ktx2Texture& texture) {
+  if (texture.format == BlockFormat::Bc) return blockBytesOf(texture.bc);
+  return texture.format == BlockFormat::Etc1s && !texture.hasAlpha ? 8 : 16;
+}
+
+uint32_t vulkanFormatOf(const Ktx2Texture& texture) {
+  const uint32_t srgb = texture.srgb ? 1 : 0;
+  if (texture.format == BlockFormat::Astc) {
+    const auto index = std::ranges::find(kAstcFootprints, texture.footprint) - kAstcFootprints.begin();
+    return kVulkanFirstAstc + 2 * static_cast<uint32_t>(index) + srgb;
   }
+  if (texture.format != BlockFormat::Bc) return 0;
+  const bool isOpaqueBc1 = texture.bc == BcFormat::Bc1 && !texture.hasAlpha;
+  return (isOpaqueBc1 ? kVulkanOpaqueBc1 : kVulkanBc[static_cast<size_t>(texture.bc)]) + srgb;
+}
+
+std::vector<Sample> samplesOf(const Ktx2Texture& texture) {
+  enum Channel : uint8_t {
+    kColor,
+    kBc1WithAlpha = 1,
+    kBc5Green = 1,
+    kUastcRgba = 3,
+    kEtc1sRed = 3,
+    kUastcRed = 4,
+    kEtc1sAlpha = 15
+  };
+  const auto whole = [](Channel channel) { return Sample{.lastBit = 127, .channel = channel}; };
+  const auto half = [](uint16_t offset, Channel channel) { return Sample{offset, 63, channel}; };
+  switch (texture.format) {
+    case BlockFormat::Uastc: return {whole(texture.redOnly ? kUastcRed : texture.hasAlpha ? kUastcRgba : kColor)};
+    case BlockFormat::Etc1s:
+      if (texture.hasAlpha) return {half(0, kColor), half(64, kEtc1sAlpha)};
+      return {half(0, texture.redOnly ? kEtc1sRed : kColor)};
+    case BlockFormat::Bc:
+      if (texture.bc == BcFormat::Bc5) return {half(0, kColor), half(64, kBc5Green)};
+      if (texture.bc != BcFormat::Bc7) return {half(0, texture.hasAlpha ? kBc1WithAlpha : kColor)};
+      break;
+    case BlockFormat::Astc: break;
+  }
+  return {whole(kColor)};
+}
+
+void appendDescriptor(Bytes& out, const Ktx2Texture& texture) {
+  const std::vector<Sample> samples = samplesOf(texture);
   // KHR_texture_basisu asks for BT.709 primaries with colour, and for none with data.
   Descriptor descriptor{.blockSize = static_cast<uint16_t>(sizeof(Descriptor) + samples.size() * sizeof(Sample)),
-                        .colorModel = kColorModels[static_cast<size_t>(texture.format)],
+                        .colorModel = texture.format == BlockFormat::Bc
+                                          ? kBcColorModels[static_cast<size_t>(texture.bc)]
+                                          : kColorModels[static_cast<size_t>(texture.format)],
                         .primaries = texture.srgb,
                         .transfer = texture.srgb ? kSrgbTransfer : kLinearTransfer,
                         .flags = texture.premultiplied};
-  for (size_t i = 0; i < samples.size(); ++i) descriptor.planeBytes[i] = (samples[i].lastBit + 1) / 8;
+  descriptor.lastTexel = {static_cast<uint8_t>(texture.footprint.width - 1),
+                          static_cast<uint8_t>(texture.footprint.height - 1)};
+  // Only ETC1S keeps its samples apart.
+  for (size_t i = 0; i < samples.size(); ++i)
+    descriptor.planeBytes[texture.format == BlockFormat::Etc1s ? i : 0] += (samples[i].lastBit + 1) / 8;
   appendValue<uint32_t>(out, sizeof(uint32_t) + descriptor.blockSize);
   appendValue(out, descriptor);
   append(out, bytesOf(samples));
@@ -107,6 +149,12 @@ Bytes compressed(ByteView level, int zstdLevel) {
   constexpr int kJobBytes = 2 << 20;
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, zstdLevel);
+  // Blocks borrow from near by, so the quick levels lose nothing by a table that fits the CPU's cache.
+  constexpr int kLastQuickLevel = 12;
+  if (zstdLevel <= kLastQuickLevel) {
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 17);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, 4);
+  }
   if (level.size() > kJobBytes) {
     // zstd writes the same bytes with any number of workers, as long as there is one.
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_nbWorkers, threadCount());
@@ -121,7 +169,20 @@ Bytes compressed(ByteView level, int zstdLevel) {
 
 Error unsupported(std::string_view what) {
   return {"ktx2.unsupported", fmt::format("this KTX2 file holds {}", what),
-          "smelt reads 2D textures in UASTC, ETC1S and 4x4 ASTC. Use the image that it was made from."};
+          "smelt reads 2D textures in UASTC, ETC1S, BC and ASTC of up to 8x8. Use the image that it was made from."};
+}
+
+bool readBcFormat(uint32_t vulkan, Ktx2Texture& texture) {
+  const bool isOpaqueBc1 = vulkan - kVulkanOpaqueBc1 < 2;
+  for (size_t i = 0; i < kVulkanBc.size(); ++i) {
+    const auto format = static_cast<BcFormat>(i);
+    const bool isData = format == BcFormat::Bc4 || format == BcFormat::Bc5;
+    if (!isOpaqueBc1 && vulkan - kVulkanBc[i] >= (isData ? 1U : 2U)) continue;
+    texture.bc = format;
+    texture.hasAlpha = !isData && !isOpaqueBc1;
+    return true;
+  }
+  return false;
 }
 
 void readDescriptor(ByteReader& reader, const Header& header, Ktx2Texture& texture) {
@@ -130,9 +191,12 @@ void readDescriptor(ByteReader& reader, const Header& header, Ktx2Texture& textu
   const auto sample = reader.read<Sample>();
   texture.srgb = descriptor.transfer == kSrgbTransfer;
   const bool basisLz = header.scheme == Scheme::BasisLz;
-  if (!basisLz && (header.vkFormat == kVulkanAstcLinear || header.vkFormat == kVulkanAstcSrgb)) {
+  if (!basisLz && header.vkFormat - kVulkanFirstAstc < 2 * kAstcFootprints.size()) {
     texture.format = BlockFormat::Astc;
+    texture.footprint = kAstcFootprints[(header.vkFormat - kVulkanFirstAstc) / 2];
     texture.hasAlpha = true;
+  } else if (!basisLz && readBcFormat(header.vkFormat, texture)) {
+    texture.format = BlockFormat::Bc;
   } else if (header.vkFormat == 0 && descriptor.colorModel == kColorModels[basisLz ? 1 : 0]) {
     texture.format = basisLz ? BlockFormat::Etc1s : BlockFormat::Uastc;
     texture.hasAlpha = basisLz ? descriptor.blockSize > sizeof(Descriptor) + sizeof(Sample)
@@ -154,11 +218,16 @@ Bytes readLevel(ByteView stored, Scheme scheme, size_t size) {
 
 }  // namespace
 
+size_t Ktx2Texture::levelBytes(size_t level) const {
+  if (format == BlockFormat::Astc) return footprint.bytesFor(mipSide(width, level), mipSide(height, level));
+  return blockBytesOf(*this) * blockCount(mipSide(width, level), mipSide(height, level));
+}
+
 Bytes writeKtx2(Ktx2Texture texture, int zstdLevel) {
-  Header header{.width = static_cast<uint32_t>(texture.width),
+  Header header{.vkFormat = vulkanFormatOf(texture),
+                .width = static_cast<uint32_t>(texture.width),
                 .height = static_cast<uint32_t>(texture.height),
                 .levelCount = static_cast<uint32_t>(texture.levels.size())};
-  if (texture.format == BlockFormat::Astc) header.vkFormat = texture.srgb ? kVulkanAstcSrgb : kVulkanAstcLinear;
   if (zstdLevel > 0) header.scheme = Scheme::Zstd;
   if (texture.format == BlockFormat::Etc1s) header.scheme = Scheme::BasisLz;
 
@@ -182,7 +251,7 @@ Bytes writeKtx2(Ktx2Texture texture, int zstdLevel) {
     header.globalLength = texture.globalData.size();
     append(out, texture.globalData);
   }
-  if (header.scheme == Scheme::None) out.resize(roundUp(out.size(), kBlockBytes));
+  if (header.scheme == Scheme::None) out.resize(roundUp(out.size(), blockBytesOf(texture)));
 
   size_t end = out.size();
   for (size_t i = entries.size(); i-- > 0; end += entries[i].length) entries[i].offset = end;
@@ -212,8 +281,7 @@ Ktx2Texture readKtx2(ByteView bytes) {
   texture.globalData = copyOf(reader.take(header.globalLength));
   for (size_t i = 0; i < entries.size(); ++i) {
     reader.seek(entries[i].offset);
-    const size_t size = kBlockBytes * blockCount(mipSide(info.width, i), mipSide(info.height, i));
-    texture.levels.push_back(readLevel(reader.take(entries[i].length), header.scheme, size));
+    texture.levels.push_back(readLevel(reader.take(entries[i].length), header.scheme, texture.levelBytes(i)));
   }
   return texture;
 }

@@ -2,13 +2,15 @@
 
 #include <vector>
 
+#include "image/bc_decoder.h"
 #include "platform/bytes.h"
+#include "texture/astc/astc.h"
 
 namespace smelt {
 
-enum class BlockFormat : uint8_t { Uastc, Etc1s, Astc };
+enum class BlockFormat : uint8_t { Uastc, Etc1s, Astc, Bc };
 
-/// A 2D texture of 4x4 blocks, as a KTX2 file holds it.
+/// A 2D texture of blocks, as a KTX2 file holds it.
 struct Ktx2Texture {
   BlockFormat format = BlockFormat::Uastc;
   int width = 0;
@@ -18,12 +20,18 @@ struct Ktx2Texture {
   bool premultiplied = false;  // only written
   std::vector<Bytes> levels;   // the largest first; blocks, or for ETC1S its BasisLZ slices
   Bytes globalData;            // BasisLZ's codebooks
+  bool redOnly = false;        // of UASTC and ETC1S, which then repeat red in green and blue; only written
+  AstcFootprint footprint;
+  BcFormat bc = BcFormat::Bc7;
+
+  /// On the GPU, where ETC1S becomes ETC.
+  size_t levelBytes(size_t level) const;
 };
 
 /// A `zstdLevel` of 0 stores the blocks as they are. ETC1S is compressed already, and ignores it.
 Bytes writeKtx2(Ktx2Texture texture, int zstdLevel);
 
-/// Checks every size, so that UASTC and ASTC levels are whole. Throws "ktx2.*".
+/// Checks every size, so that all but ETC1S levels are whole. Throws "ktx2.*".
 Ktx2Texture readKtx2(ByteView bytes);
 
 constexpr int mipSide(int side, size_t level) { return side >> level > 0 ? side >> level : 1; }

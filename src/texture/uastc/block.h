@@ -5,10 +5,12 @@
 #include <optional>
 #include <span>
 
-#include "texture/texel_block.h"
+#include "texture/common/line_block.h"
 
 /// The UASTC block format of the Khronos Data Format Specification.
 namespace smelt::uastc {
+
+using namespace blockwise;
 
 constexpr int kModeCount = 19;
 constexpr int kSolidMode = 8;
@@ -79,13 +81,45 @@ struct Hints {
   std::array<uint8_t, 3> solidBase{};  // solid blocks only
 };
 
-struct Block {
-  uint8_t mode = kSolidMode;
-  uint8_t variant = 0;  // the partition, or the channel that has the second plane
+struct Block : LineBlock {
+  Block() : LineBlock{kSolidMode} {}
+
   Hints hints;
-  std::array<std::array<uint32_t, 2>, 3> endpoints{};  // per subset, low and high, as texels; a solid colour is first
-  std::array<std::array<uint8_t, kBlockTexels>, 2> weights{};  // indices, per plane
 };
+
+/// About what a block of this mode takes after zstd, which shrinks its hints a little and its unused bits a lot.
+constexpr float storedBits(int mode) {
+  const float constantAlpha = kModes[mode].channels == Channels::GreyAlpha ? 20 : 0;  // most grey blocks are opaque
+  return static_cast<float>(kModes[mode].usedBits) * 0.75F + 28 - constantAlpha;
+}
+
+/// The bits that a block still pays for after borrowing endpoints. zstd matches whole bytes, so those are all from the
+/// byte in which the weights begin. The first weight of each plane is stored without its top bit.
+constexpr float bitsAfterEndpoints(int mode) {
+  // The hints lie between a block's mode and its endpoints. A borrower's may differ, and are then stored again.
+  constexpr float kUnmatchedHintBits = 4;
+  const int weightBits = (kBlockTexels * kModes[mode].weightBits - 1) * kModes[mode].planes;
+  const int matchedBits = (kModes[mode].usedBits - weightBits) / 8 * 8;
+  return storedBits(mode) - static_cast<float>(matchedBits) + kUnmatchedHintBits;
+}
+
+inline constexpr auto kTraits = [] {
+  std::array<ModeTraits, kModeCount> traits{};
+  for (int i = 0; i < kModeCount; ++i) {
+    const Mode& mode = kModes[i];
+    traits[i] = {Interpolation::Astc,
+                 mode.planes,
+                 {mode.weightBits, mode.weightBits},
+                 i == kSolidMode,
+                 mode.channels == Channels::Rgb,
+                 mode.subsets == 1,
+                 storedBits(i),
+                 bitsAfterEndpoints(i)};
+  }
+  return traits;
+}();
+
+inline const ModeTraits& traitsOf(const Block& block) { return kTraits[block.mode]; }
 
 /// Two bits per texel that name its subset.
 inline uint32_t partitionOf(const Block& block) {

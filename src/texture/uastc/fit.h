@@ -8,12 +8,6 @@
 
 namespace smelt::uastc {
 
-/// A block to try in some mode.
-struct Trial {
-  uint32_t block;
-  uint8_t variant;
-};
-
 /// The best encoding of a block so far. GPUs get it as ASTC or as BC7, which decode it slightly differently, so its
 /// squared error is a mean of the two in which ASTC counts twice.
 struct Choice {
@@ -37,11 +31,5 @@ struct FitEffort {
 /// `prices[trial.block]` is the error that one stored bit is worth.
 void tryMode(int mode, std::span<const Trial> trials, std::span<const TexelBlock> blocks, std::span<const float> prices,
              const FitEffort& effort, std::span<Choice> choices);
-
-/// About what a block of this mode takes after zstd, which shrinks its hints a little and its unused bits a lot.
-constexpr float storedBits(int mode) {
-  const float constantAlpha = kModes[mode].channels == Channels::GreyAlpha ? 20 : 0;  // most grey blocks are opaque
-  return static_cast<float>(kModes[mode].usedBits) * 0.75F + 28 - constantAlpha;
-}
 
 }  // namespace smelt::uastc

@@ -1,7 +1,7 @@
 // Chooses the mode of each UASTC block. Fitting all 19 modes with all their partitions would be slow, and most cannot
 // win.
 //
-//   1. The covariance of a block's texels gives an estimate of its error in each family of modes (shape.cpp).
+//   1. The covariance of a block's texels gives an estimate of its error in each family of modes (common/shape.cpp).
 //   2. The likeliest mode for the block's kind is fitted (fit.cpp), which gives a real cost to beat.
 //   3. Any other mode is fitted only if its estimate could beat the best cost so far. Modes with one subset come first.
 //      Partitions are ranked only for the blocks that are still far off.
@@ -19,7 +19,7 @@
 #include <vector>
 
 #include <cassert>
-#include "texture/uastc/shape.h"
+#include "texture/common/shape.h"
 
 namespace smelt::uastc {
 namespace {
@@ -99,7 +99,7 @@ struct Effort {
 constexpr std::array<Effort, 5> kEfforts{{
     {1.0F, 1e30F, {}, {}, 0},
     {1.0F, 250, {}, {}, 0},
-    {0.9F, 120, {}, {.restarts = 2, .nudges = 1, .twoWeights = true}, 1, 250},
+    {0.9F, 200, {}, {.restarts = 2, .nudges = 1, .twoWeights = true}, 1, 250},
     {0.7F, 40, {.iterations = 2}, {.iterations = 2, .restarts = 5, .nudges = 1, .twoWeights = true}, 2},
     {0.6F,
      12,
@@ -112,18 +112,19 @@ constexpr std::array<Effort, 5> kEfforts{{
 Guesses Shape::* familyOf(int mode) {
   if (mode == 2) return &Shape::twoSubsetsFine;
   if (mode == 3) return &Shape::threeSubsets;
-  if (mode == 7) return &Shape::modeSevenSubsets;
+  if (mode == 7) return &Shape::rareSubsets;
   if (kModes[mode].subsets == 2) return &Shape::twoSubsets;
   return kModes[mode].planes == 2 ? &Shape::secondPlane : nullptr;
 }
 
 class ModeSearch {
  public:
-  ModeSearch(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, int level, std::span<float> prices,
+  ModeSearch(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, int level, Prices& prices,
              std::span<Choice> choices)
       : blocks_(blocks),
         which_(which),
-        prices_(prices),
+        pricing_(prices),
+        prices_(prices.ofChunk()),
         choices_(choices),
         level_(level),
         effort_(kEfforts[level]),
@@ -134,37 +135,25 @@ class ModeSearch {
     const std::span<Shape> shapes(shapes_.get(), blocks_.size());
     for (const uint32_t i : which_) byKind_[std::countr_zero<uint8_t>(kindOf(blocks_[i]))].push_back(i);
     for (size_t kind = 0; kind < kKindCount; ++kind) measureLines(blocks_, byKind_[kind], 1 << kind >= kAlpha, shapes);
-    setPrices();
+    pricing_.set(which_, shapes);
     attemptEach(kFirstAttempts);
     discountFewTones();
     attemptEach(kOneSubsetAttempts);
+    const std::array<PartitionFamily, 3> forOpaque{{{partitionsOf(4), &Shape::twoSubsets, &Shape::twoSubsetsFine},
+                                                    {partitionsOf(7), &Shape::rareSubsets},
+                                                    {partitionsOf(3), &Shape::threeSubsets}}};
+    const PartitionFamily forAlpha{partitionsOf(4), &Shape::twoSubsets};
     for (size_t kind = 0; kind < kKindCount; ++kind) {
+      const bool hasAlpha = 1 << kind >= kAlpha;
       std::erase_if(byKind_[kind], [&](uint32_t i) { return choices_[i].error <= effort_.partitionsAbove; });
-      measurePartitions(blocks_, byKind_[kind], 1 << kind >= kAlpha, level_ >= 3, shapes);
+      measurePartitions(blocks_, byKind_[kind], hasAlpha,
+                        hasAlpha ? std::span(&forAlpha, 1) : std::span(forOpaque).first(level_ >= 3 ? 3 : 1), shapes);
     }
     attemptEach(kPartitionedAttempts);
     polish();
   }
 
  private:
-  /// Turns each block's lambda into the squared error that one bit is worth. The price follows the geometric mean of
-  /// the block's expected error and that of the blocks around it. So smooth regions keep their precision, and one
-  /// lambda costs any image about the same in dB. A tiny price always remains, so that ties go to the shorter mode.
-  void setPrices() {
-    constexpr float kPricePerError = 0.017F;
-    const auto expectedError = [](const Shape& shape) {
-      const float error =
-          std::min(shape.offLine + shape.alongLine * kWeightRoundingShare[4], shape.secondPlane[0].error);
-      // Contrast masks error, so a block may lose more the more it has, up to about two levels a texel.
-      return error + std::min(4 + shape.alongLine / 5, 240.0F);
-    };
-    float sum = 0;
-    for (const uint32_t i : which_) sum += expectedError(shapes_[i]);
-    const float mean = sum / static_cast<float>(which_.size());
-    for (const uint32_t i : which_)
-      prices_[i] = 1e-4F + prices_[i] * kPricePerError * std::sqrt(expectedError(shapes_[i]) * mean);
-  }
-
   void attemptEach(std::span<const Attempt> attempts) {
     for (const Attempt& attempt : attempts) {
       if (attempt.fromLevel <= level_)
@@ -217,13 +206,16 @@ class ModeSearch {
       const bool isClose = choice.runnerUpCost - choice.cost < choice.error / 4 + 4;
       if (effort_.polishedModes > 1 && isClose) byMode[choice.runnerUpMode].push_back({i, choice.runnerUpVariant});
     }
-    for (int mode = 0; mode < kModeCount; ++mode)
-      tryMode(mode, byMode[mode], blocks_, prices_, effort_.polish, choices_);
+    // Rate-distortion optimisation replaces too many blocks for other starting ranges to pay.
+    FitEffort effort = effort_.polish;
+    if (pricing_.tradesQuality() && level_ <= 2) effort.restarts = 0;
+    for (int mode = 0; mode < kModeCount; ++mode) tryMode(mode, byMode[mode], blocks_, prices_, effort, choices_);
   }
 
   std::span<const TexelBlock> blocks_;
   std::span<const uint32_t> which_;
-  std::span<float> prices_;
+  Prices& pricing_;
+  std::span<const float> prices_;
   std::span<Choice> choices_;
   int level_;
   Effort effort_;
@@ -234,9 +226,9 @@ class ModeSearch {
 
 }  // namespace
 
-void searchModes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, int level,
-                 std::span<float> prices, std::span<Choice> choices) {
-  assert(prices.size() == blocks.size() && choices.size() == blocks.size());
+void searchModes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, int level, Prices& prices,
+                 std::span<Choice> choices) {
+  assert(prices.ofChunk().size() == blocks.size() && choices.size() == blocks.size());
   if (!which.empty()) ModeSearch(blocks, which, level, prices, choices).run();
 }
 

@@ -3,45 +3,30 @@
 // Some modes split the block into subsets with a line each, or give one channel a second plane of weights.
 //
 // The image is cut into strips, which threads encode on their own. In a strip:
-//   1. equal blocks are found, so that each is encoded once (distinct_blocks.h);
-//   2. each block gets its best mode, endpoints and weights (search.cpp, which uses shape.cpp and fit.cpp);
-//   3. rate-distortion optimisation lets blocks repeat earlier bytes, for zstd to find (rdo.cpp);
+//   1. equal blocks are found, so that each is encoded once (common/distinct_blocks.h);
+//   2. each block gets its best mode, endpoints and weights (search.cpp, which uses fit.cpp);
+//   3. rate-distortion optimisation lets blocks repeat earlier bytes, for zstd to find (common/rdo.cpp);
 //   4. each block gets the hints that speed up transcoding to ETC and BC1 (hints.cpp), and is packed (block.cpp).
 //
 // The format is that of the Khronos Data Format Specification, "Universal ASTC Compressed Texture Images".
 #include "texture/uastc/uastc.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <vector>
 
 #include <cassert>
 #include "platform/error.h"
-#include "platform/large_bytes.h"
 #include "platform/parallel.h"
-#include "texture/uastc/distinct_blocks.h"
+#include "texture/common/rdo.h"
+#include "texture/common/strips.h"
 #include "texture/uastc/hints.h"
-#include "texture/uastc/rdo.h"
 #include "texture/uastc/search.h"
 
 namespace smelt {
 namespace {
 
 using namespace uastc;
-
-/// The unit of work for a thread. Its size is fixed, so that the bytes do not depend on how many threads there are.
-constexpr size_t kStripBlocks = 16384;
-/// Enough blocks to fill the lanes of rare modes, and few enough to stay in the cache.
-constexpr size_t kChunkBlocks = 1024;
-/// From this many uses, a block's error counts often enough to pay for a more thorough search.
-constexpr uint32_t kCommonBlockUses = 4;
-
-bool isSolid(const TexelBlock& block) {
-  uint32_t differing = 0;
-  for (const uint32_t texel : block) differing |= texel ^ block[0];
-  return differing == 0;
-}
 
 HintEffort hintEffortOf(int level) {
   return level < 2 ? HintEffort::Quick : level < 4 ? HintEffort::Normal : HintEffort::Thorough;
@@ -50,12 +35,11 @@ HintEffort hintEffortOf(int level) {
 /// Encodes each distinct block of a strip once.
 class StripEncoder {
  public:
-  StripEncoder(const Image& image, size_t firstBlock, size_t count, const UastcOptions& options)
-      : distinct_(image, firstBlock, count), options_(options), packed_(distinct_.size()), uses_(distinct_.size()) {
-    if (options.rdoLambda > 0) optimiser_.emplace(blocks_, decoded_, options.level);
+  StripEncoder(const DistinctBlocks& distinct, Prices& prices, const BlockOptions& options)
+      : distinct_(distinct), prices_(prices), options_(options), packed_(distinct.size()) {
+    if (options.tradesQuality()) optimiser_.emplace(blocks_, decoded_, options, bitsAfterEndpoints(1));
     blocks_.reserve(optimiser_ ? distinct_.size() : kChunkBlocks);
     decoded_.reserve(blocks_.capacity());
-    for (const uint32_t index : distinct_.indices()) ++uses_[index];
   }
 
   /// Returns the squared error.
@@ -73,7 +57,7 @@ class StripEncoder {
   }
 
  private:
-  bool isCommon(uint32_t index) const { return uses_[index] >= kCommonBlockUses; }
+  bool isCommon(uint32_t index) const { return prices_.usesOf(index) >= kCommonBlockUses; }
   int levelFor(bool common) const { return common ? std::min(2 * options_.level, 4) : options_.level; }
 
   void encodeChunk(uint32_t first, uint32_t count) {
@@ -86,7 +70,9 @@ class StripEncoder {
     search(first, count);
     borrowings_.assign(count, {});
     for (uint32_t i = 0; optimiser_ && i < count; ++i) {
-      borrowings_[i] = optimiser_->optimise(first + i, distinct_.firstPosition(first + i), sources_[i], prices_[i]);
+      borrowings_[i] =
+          optimiser_->optimise(first + i, distinct_.firstPosition(first + i), sources_[i], prices_.ofChunk()[i]);
+      prices_.spend(first + i, borrowings_[i].error);
     }
     addHints(first, base, count);
     for (uint32_t i = 0; i < count; ++i) {
@@ -100,12 +86,10 @@ class StripEncoder {
   /// Appends each block's own best encoding to `blocks_` and `decoded_`.
   void search(uint32_t first, uint32_t count) {
     sources_.clear();
-    prices_.clear();
+    prices_.startChunk(first, count);
     std::array<std::vector<uint32_t>, 2> varied;
     for (uint32_t i = 0; i < count; ++i) {
       if (!isSolid(sources_.emplace_back(distinct_.texels(first + i)))) varied[isCommon(first + i)].push_back(i);
-      // A repeated block shows its error at every use but is stored only once, so its bits are cheaper in proportion.
-      prices_.push_back(options_.rdoLambda / static_cast<float>(uses_[first + i]));
     }
     choices_.assign(count, {});
     for (const bool common : {false, true}) searchModes(sources_, varied[common], levelFor(common), prices_, choices_);
@@ -130,38 +114,33 @@ class StripEncoder {
     }
     for (const bool common : {false, true}) chooseHints(decoded_, own[common], hintEffortOf(levelFor(common)), blocks_);
     for (const uint32_t index : inherited) blocks_[index].hints = blocks_[borrowings_[index - base].donor].hints;
-    reviewHints(decoded_, inherited, hintEffortOf(options_.level), std::sqrt(options_.rdoLambda) / 2, blocks_);
+    reviewHints(decoded_, inherited, hintEffortOf(options_.level),
+                std::sqrt(options_.limit ? 2 * options_.limit->maxLoss : options_.rdoLambda) / 2, blocks_);
   }
 
-  DistinctBlocks distinct_;
-  UastcOptions options_;
+  const DistinctBlocks& distinct_;
+  Prices& prices_;
+  BlockOptions options_;
   std::vector<PackedBlock> packed_;
-  std::vector<uint32_t> uses_;
   std::vector<uint32_t> errors_;
   std::vector<Block> blocks_;
   std::vector<TexelBlock> decoded_;
-  std::optional<RateOptimiser> optimiser_;
+  std::optional<RateOptimiser<Block>> optimiser_;
 
   // These describe the chunk that is being encoded.
   std::vector<TexelBlock> sources_;
-  std::vector<float> prices_;
   std::vector<Choice> choices_;
   std::vector<Borrowing> borrowings_;
 };
 
 }  // namespace
 
-EncodedBlocks encodeUastc(const Image& image, const UastcOptions& options) {
-  assert(options.level >= 0 && options.level <= 4 && options.rdoLambda >= 0);
-  const size_t count = blockCount(image.width, image.height);
-  Bytes bytes = largeBytes(count * sizeof(PackedBlock));
-  std::atomic<uint64_t> error = 0;
-  parallelFor((count + kStripBlocks - 1) / kStripBlocks, [&](size_t strip) {
-    const size_t first = strip * kStripBlocks;
-    error += StripEncoder(image, first, std::min(kStripBlocks, count - first), options)
-                 .encode(&bytes[first * sizeof(PackedBlock)]);
-  });
-  return {std::move(bytes), error};
+EncodedBlocks encodeUastc(const Image& image, const BlockOptions& options) {
+  const std::vector<float> allowed = options.limit ? allowedErrors(image, *options.limit) : std::vector<float>();
+  return encodeInStrips(image, options, allowed, sizeof(PackedBlock),
+                        [&](const DistinctBlocks& distinct, Prices& prices, uint8_t* out) {
+                          return StripEncoder(distinct, prices, options).encode(out);
+                        });
 }
 
 Image decodeUastc(ByteView blocks, int width, int height) {

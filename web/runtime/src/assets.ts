@@ -1,7 +1,7 @@
 import { AssetError, loadError } from './error.js';
 import { EventStream, type LiveListeners, type ServerEvents } from './events.js';
 import type { Entry, Manifest } from './manifest.js';
-import { type GpuSupport, type Usage, isForBrowsers, selectVariant, variantFile } from './variants.js';
+import { type GpuSupport, type Usage, isForBrowsers, selectVariant } from './variants.js';
 
 export interface AssetsOptions {
   /** The folder that holds assets.manifest.json, relative to the page. By default the page's own. */
@@ -90,17 +90,17 @@ export class Assets {
 
   /** The URL of the variant that suits a renderer. */
   textureUrl(reference: string, usage: Usage, gpu?: GpuSupport): string {
-    const { path, texture, textureCache } = this.resolve(reference, 'texture');
+    const { files = [], texture, textureCache } = this.resolve(reference, 'texture');
     // A copy that glTF does not allow has a PNG beside it, for the models that use it.
     const variant = texture?.format === 'copy' ? textureCache?.variants.find(isForBrowsers) : texture && selectVariant(texture, usage, gpu);
-    return variant ? this.fileUrl(variantFile(path, variant)) : this.url(reference);
+    const file = variant && files[textureCache?.variants.indexOf(variant) ?? -1];
+    return file ? this.fileUrl(file) : this.url(reference);
   }
 
   /** A URL for `<img>` or CSS. A texture that ships only for the GPU has none, and is reported once. */
   imageUrl(reference: string): string | undefined {
     const { guid, path, files = [], textureCache } = this.resolve(reference, 'texture');
-    const variant = textureCache?.variants.find(isForBrowsers);
-    const file = variant ? variantFile(path, variant) : files.find((each) => !/\.(ktx2?|dds|basis|tga|tiff?|psd)$/i.test(each));
+    const file = files[textureCache?.variants.findIndex(isForBrowsers) ?? -1] ?? files.find((each) => !/\.(ktx2?|dds|basis|tga|tiff?|psd)$/i.test(each));
     if (file) return this.fileUrl(file);
     if (!this.#notForDom.has(guid)) {
       this.#notForDom.add(guid);

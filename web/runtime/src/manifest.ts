@@ -1,11 +1,11 @@
 // The parts of assets.manifest.json that a game reads.
 
-export type Variant = 'uastc' | 'etc1s' | 'astc' | 'webp' | 'png' | 'copy';
+export type Variant = 'uastc' | 'etc1s' | 'astc' | 'bc' | 'dds' | 'webp' | 'png' | 'copy';
 export type Wrap = 'repeat' | 'clamp' | 'mirror';
 
 export interface TextureSettings {
   /** What ships: never `auto`. */
-  format: 'ktx2-uastc' | 'ktx2-etc1s' | 'ktx2-astc' | 'webp' | 'png' | 'copy';
+  format: 'ktx2-uastc' | 'ktx2-etc1s' | 'ktx2-astc' | 'ktx2-bc' | 'dds' | 'webp' | 'png' | 'copy';
   mipmaps: boolean;
   wrapS: Wrap;
   wrapT: Wrap;
@@ -13,6 +13,10 @@ export interface TextureSettings {
   filter: 'lanczos' | 'nearest';
   flipY: boolean;
   premultiplyAlpha?: boolean;
+  /** Only red is sampled, as of a lone occlusion map. */
+  redOnly?: boolean;
+  bc?: 'auto' | '1' | '4' | '5' | '7';
+  astcBlock?: `${number}x${number}`;
 }
 
 export interface VariantFigures {

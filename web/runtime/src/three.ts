@@ -1,4 +1,4 @@
-import { LoadingManager, type Loader, type Mesh, type Object3D, Texture, TextureLoader } from 'three';
+import { LoadingManager, type Loader, type Mesh, type Object3D, ShaderChunk, Texture, TextureLoader } from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
@@ -8,6 +8,7 @@ import { Holdings, LiveCache } from './live-cache.js';
 import { attachDetails, loadColliderSources } from './three-level.js';
 import { Model, type Template } from './three-model.js';
 import { LiveTexture, applySettings } from './three-texture.js';
+import type { GpuSupport } from './variants.js';
 
 export type { Collider, ColliderShape, Motion } from './three-level.js';
 export type { Model, ModelEventMap } from './three-model.js';
@@ -39,6 +40,7 @@ function disposeScene(scene: Object3D): void {
 export class ThreeAssets {
   readonly #assets: Assets;
   readonly #ktx2: KTX2Loader;
+  readonly #gpu: GpuSupport;
   readonly #images: LiveCache<Texture>;
   readonly #templates: LiveCache<LoadedTemplate>;
   readonly #listeners = new Set<(guid: string) => void>();
@@ -49,6 +51,14 @@ export class ThreeAssets {
     this.#assets = assets;
     const manager = new LoadingManager().setURLModifier((url) => (url.startsWith('/basis/') ? assets.fileUrl(url) : url));
     this.#ktx2 = new KTX2Loader(manager).setTranscoderPath('/basis/').detectSupport(renderer);
+    const { astcSupported, bptcSupported, dxtSupported } = this.#ktx2.workerConfig;
+    // WebGPU has all BC formats or none, and its materials do not work out a normal's blue.
+    const extensions = 'extensions' in renderer ? renderer.extensions : undefined;
+    this.#gpu = {
+      astc: astcSupported,
+      bc: bptcSupported && dxtSupported && (extensions?.has('EXT_texture_compression_rgtc') ?? true),
+      twoChannelNormals: !!extensions && ShaderChunk.normal_fragment_maps.includes('USE_PACKED_NORMALMAP'),
+    };
     const replaced = (guid: string): void => this.#listeners.forEach((listener) => listener(guid));
     this.#images = new LiveCache(assets, {
       versionOf: (guid) => this.#versionOf(guid, 'texture'),
@@ -114,7 +124,7 @@ export class ThreeAssets {
 
   async #loadImage(guid: string): Promise<Texture> {
     const { texture: settings, path } = this.#assets.resolve(guid, 'texture');
-    const url = this.#assets.textureUrl(guid, '3d', { astc: this.#ktx2.workerConfig?.astcSupported });
+    const url = this.#assets.textureUrl(guid, '3d', this.#gpu);
     const image = await (/\.ktx2\?/i.test(url) ? this.#ktx2 : new TextureLoader()).loadAsync(url);
     if (settings) applySettings(image, settings);
     return Object.assign(image, { name: path });

@@ -1,6 +1,8 @@
-#include "texture/uastc/distinct_blocks.h"
+#include "texture/common/distinct_blocks.h"
 
 #include <bit>
+#include <cassert>
+#include <utility>
 
 namespace smelt {
 namespace {
@@ -25,25 +27,29 @@ DistinctBlocks::DistinctBlocks(const Image& image, size_t firstBlock, size_t cou
       indices_(count) {
   // A slot keeps only its latest block. That misses a few repeats, which cost time but not correctness.
   struct Slot {
-    uint32_t check = 0;
-    uint32_t indexPlusOne = 0;
+    uint16_t check = 0;
+    uint16_t indexPlusOne = 0;
   };
+  assert(count <= UINT16_MAX);
+  firsts_.reserve(count);
   const int slotBits = std::bit_width(count) + 1;
   std::vector<Slot> slots(size_t{1} << slotBits);
   TexelBlock previous{};
+  Place place = placeOf(0);
   for (uint32_t position = 0; position < count; ++position) {
-    const TexelBlock block = read(position);
-    if (position > 0 && block == previous) {
+    const TexelBlock block = readBlock(image, place.x, place.y);
+    if (std::cmp_equal(++place.x, across_)) place = {0, place.y + 1};
+    if (position > 0 && isSameBlock(block, previous)) {
       indices_[position] = indices_[position - 1];
       continue;
     }
     previous = block;
     const uint64_t hash = hashOf(block);
     Slot& slot = slots[hash >> (64 - slotBits)];
-    const auto check = static_cast<uint32_t>(hash >> 8);
-    if (slot.indexPlusOne == 0 || slot.check != check || texels(slot.indexPlusOne - 1) != block) {
+    const auto check = static_cast<uint16_t>(hash >> 24);
+    if (slot.indexPlusOne == 0 || slot.check != check || !isSameBlock(texels(slot.indexPlusOne - 1), block)) {
       firsts_.push_back(position);
-      slot = {check, static_cast<uint32_t>(firsts_.size())};
+      slot = {check, static_cast<uint16_t>(firsts_.size())};
     }
     indices_[position] = slot.indexPlusOne - 1;
   }

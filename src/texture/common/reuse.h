@@ -2,12 +2,13 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "texture/uastc/block.h"
+#include "texture/common/line_block.h"
 
 /// The vector searches behind rate-distortion optimisation. Here lanes hold earlier blocks, or the texels of one.
-namespace smelt::uastc {
+namespace smelt::blockwise {
 
 /// A summary of a block. The numbers have so few bits that sums of their products are exact on every CPU.
 using Features = std::array<float, 8>;
@@ -57,6 +58,9 @@ struct DonorQuery {
 /// Cost is the squared distance between features.
 Shortlist findNearFeatures(const DonorPool& pool, const DonorQuery& query, const Features& features);
 
+/// Removes and returns the slot of the cheapest donor, unless its estimated cost is above `limit`.
+std::optional<size_t> takeCheapest(Shortlist& shortlist, const DonorPool& pool, float limit);
+
 /// A block as a line in RGBA, in quarters of a level.
 struct BlockLine {
   std::array<float, 4> mean;
@@ -75,7 +79,37 @@ struct alignas(64) PlanarBlock {
   std::array<std::array<float, kBlockTexels>, 4> channels;
 };
 
-/// Gives a block of one subset the best weights for its endpoints as they stand, and returns its squared error.
-float refitWeights(const PlanarBlock& source, Block& block);
+/// Three axes through RGB, along which squared differences add up to the error. Alpha stays as it is.
+struct ErrorSpace {
+  std::array<std::array<float, 3>, 3> axes;
+  std::array<float, 3> brightness;  // the axes' shares of it, as a unit vector
+  float meanGain;                   // how much more a block's mean along the first axis counts than its texels do
 
-}  // namespace smelt::uastc
+  std::array<float, 4> placeOf(uint32_t texel) const {
+    std::array<float, 4> place{0, 0, 0, static_cast<float>(channelOf(texel, 3))};
+    for (int i = 0; i < 9; ++i) place[i / 3] += axes[i / 3][i % 3] * static_cast<float>(channelOf(texel, i % 3));
+    return place;
+  }
+};
+
+inline constexpr ErrorSpace kPlainSpace{{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, {0.577F, 0.577F, 0.577F}, 1};
+/// Close to the measure for colour in visibility.cpp: brightness, red less green, and blue less brightness.
+inline constexpr ErrorSpace kEyeSpace{
+    {{{0.433F, 1.083F, 0.217F}, {0.7F, -0.7F, 0}, {-0.175F, -0.437F, 0.612F}}}, {1, 0, 0}, 1.76F};
+
+struct BlockSummary {
+  PlanarBlock planar;  // in the error's space, rounded to whole numbers
+  /// The mean of each channel, and the slope and curvature of its brightness along x and y. Those are orthogonal
+  /// patterns, scaled so that the squared distance between two blocks' is about the part of their squared error that
+  /// the patterns explain.
+  Features features;
+};
+
+BlockSummary summarise(const TexelBlock& texels, const ErrorSpace& space);
+
+BlockLine lineOf(const PlanarBlock& block);
+
+/// Gives a block of one subset the best weights for its endpoints as they stand, and returns it decoded.
+TexelBlock refitWeights(const TexelBlock& source, const ErrorSpace& space, const ModeTraits& mode, LineBlock& block);
+
+}  // namespace smelt::blockwise

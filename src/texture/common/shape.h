@@ -6,7 +6,7 @@
 
 #include "texture/texel_block.h"
 
-namespace smelt::uastc {
+namespace smelt::blockwise {
 
 /// A way to divide a block, and the squared error that it promises before endpoints are quantised.
 struct Guess {
@@ -24,7 +24,7 @@ struct Shape {
   Guesses secondPlane;
   Guesses twoSubsets;      // with 2-bit weights
   Guesses twoSubsetsFine;  // with 3-bit weights
-  Guesses modeSevenSubsets;
+  Guesses rareSubsets;     // of a mode that has partitions of its own
   Guesses threeSubsets;
 };
 
@@ -35,8 +35,15 @@ constexpr std::array<float, 6> kWeightRoundingShare{1.0F, 0.25F, 0.045F, 0.009F,
 void measureLines(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
                   std::span<Shape> shapes);
 
-/// Sets their two-subset guesses, and with `rareModes` those of modes 3 and 7 too.
-void measurePartitions(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
-                       bool rareModes, std::span<Shape> shapes);
+/// The partitions that some modes choose among, each with two bits per texel that name its subset.
+struct PartitionFamily {
+  std::span<const uint32_t> partitions;
+  Guesses Shape::* coarse;          // where to rank them for 2-bit weights
+  Guesses Shape::* fine = nullptr;  // and for 3-bit weights
+};
 
-}  // namespace smelt::uastc
+/// Sets their guesses for each family.
+void measurePartitions(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
+                       std::span<const PartitionFamily> families, std::span<Shape> shapes);
+
+}  // namespace smelt::blockwise

@@ -1,22 +1,20 @@
-// Estimates a block's error in each family of UASTC modes without fitting any, for search.cpp to skip hopeless ones.
+// Estimates a block's error in each family of modes without fitting any, so that a search can skip hopeless ones.
 //
 // The texels' variance has a part along their principal axis, which weights follow to within their rounding, and a part
 // off it, which one line cannot reach. Both come from sums of the channels and of their products. Those sums add up, so
 // a subset's cost little, and the last subset's are the block's less the others'. Each SIMD lane holds one block.
-#include "texture/uastc/shape.h"
+#include "texture/common/shape.h"
 
 #include <bit>
 
-#include "texture/uastc/block.h"
-
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "texture/uastc/shape.cpp"
+#define HWY_TARGET_INCLUDE "texture/common/shape.cpp"
 #include <hwy/foreach_target.h>  // IWYU pragma: keep
 
 #include "texture/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace smelt::uastc::HWY_NAMESPACE {
+namespace smelt::blockwise::HWY_NAMESPACE {
 namespace {
 
 using namespace smelt::HWY_NAMESPACE;
@@ -98,9 +96,10 @@ class BlockMoments {
   [[nodiscard]] const Moments<C>& whole() const { return whole_; }
 
   /// Offers each partition to `coarse` for 2-bit weights and, if given, to `fine` for 3-bit weights.
-  HWY_NOINLINE void rankPartitions(int mode, Ranking<kGuessCount>& coarse, Ranking<kGuessCount>* fine) const {
+  HWY_NOINLINE void rankPartitions(std::span<const uint32_t> partitions, Ranking<kGuessCount>& coarse,
+                                   Ranking<kGuessCount>* fine) const {
     int label = 0;
-    for (const uint32_t partition : partitionsOf(mode)) {
+    for (const uint32_t partition : partitions) {
       uint32_t members = partition & kEveryTexel;
       const uint32_t third = partition >> 1 & kEveryTexel;
       if (third == 0 && std::popcount(members) > kBlockTexels / 2) members ^= kEveryTexel;
@@ -168,22 +167,15 @@ void measureLinesOf(const Planes& planes, std::span<const uint32_t> batch, std::
 }
 
 template <int C>
-void measurePartitionsOf(const Planes& planes, std::span<const uint32_t> batch, bool rareModes,
-                         std::span<Shape> shapes) {
+void measurePartitionsOf(const Planes& planes, std::span<const uint32_t> batch,
+                         std::span<const PartitionFamily> families, std::span<Shape> shapes) {
   const BlockMoments<C> moments(planes);
-
-  Ranking<kGuessCount> coarse;
-  Ranking<kGuessCount> fine;
-  moments.rankPartitions(4, coarse, C == 3 ? &fine : nullptr);
-  scatter(coarse, batch, shapes, &Shape::twoSubsets);
-  if (C == 4) return;
-  scatter(fine, batch, shapes, &Shape::twoSubsetsFine);
-  if (!rareModes) return;
-
-  for (const auto& [mode, family] : {std::pair{7, &Shape::modeSevenSubsets}, std::pair{3, &Shape::threeSubsets}}) {
-    Ranking<kGuessCount> ranking;
-    moments.rankPartitions(mode, ranking, nullptr);
-    scatter(ranking, batch, shapes, family);
+  for (const PartitionFamily& family : families) {
+    Ranking<kGuessCount> coarse;
+    Ranking<kGuessCount> fine;
+    moments.rankPartitions(family.partitions, coarse, family.fine != nullptr ? &fine : nullptr);
+    scatter(coarse, batch, shapes, family.coarse);
+    if (family.fine != nullptr) scatter(fine, batch, shapes, family.fine);
   }
 }
 
@@ -209,17 +201,17 @@ void measureLinesInLanes(std::span<const TexelBlock> blocks, std::span<const uin
 }
 
 void measurePartitionsInLanes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
-                              bool rareModes, std::span<Shape> shapes) {
+                              std::span<const PartitionFamily> families, std::span<Shape> shapes) {
   eachBatch(blocks, which, withAlpha, [&](const Planes& planes, std::span<const uint32_t> batch) {
-    (withAlpha ? measurePartitionsOf<4> : measurePartitionsOf<3>)(planes, batch, rareModes, shapes);
+    (withAlpha ? measurePartitionsOf<4> : measurePartitionsOf<3>)(planes, batch, families, shapes);
   });
 }
 
-}  // namespace smelt::uastc::HWY_NAMESPACE
+}  // namespace smelt::blockwise::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace smelt::uastc {
+namespace smelt::blockwise {
 
 void measureLines(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
                   std::span<Shape> shapes) {
@@ -227,9 +219,9 @@ void measureLines(std::span<const TexelBlock> blocks, std::span<const uint32_t> 
 }
 
 void measurePartitions(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
-                       bool rareModes, std::span<Shape> shapes) {
-  SMELT_SIMD(measurePartitionsInLanes)(blocks, which, withAlpha, rareModes, shapes);
+                       std::span<const PartitionFamily> families, std::span<Shape> shapes) {
+  SMELT_SIMD(measurePartitionsInLanes)(blocks, which, withAlpha, families, shapes);
 }
 
-}  // namespace smelt::uastc
+}  // namespace smelt::blockwise
 #endif
