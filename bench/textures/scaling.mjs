@@ -43,7 +43,7 @@ async function best(run) {
 
 const input = makeImage();
 console.log('| settings | two threads, s | each of two processes, s | throughput | peak memory, MiB |\n| --- | --- | --- | --- | --- |');
-for (const flags of [[], ['--rdo', '0', '--zstd', '0'], ['--format', 'ktx2-etc1s'], ['--format', 'ktx2-bc'], ['--format', 'ktx2-bc', '--rdo', '0', '--zstd', '0']]) {
+for (const flags of [[], ['--rdo', '1'], ['--rdo', '0', '--zstd', '0'], ['--format', 'ktx2-etc1s'], ['--format', 'ktx2-bc'], ['--format', 'ktx2-bc', '--rdo', '0', '--zstd', '0']]) {
   const threaded = await best(() => bake(input, 'a.ktx2', 2, flags));
   const { seconds: each } = await best(async () => {
     const apart = await Promise.all(['b.ktx2', 'c.ktx2'].map((output) => bake(input, output, 1, flags)));

@@ -1,5 +1,7 @@
 #include "importers/kept_names.h"
 
+#include <algorithm>
+
 #include "core/files.h"
 
 namespace smelt {
@@ -16,11 +18,10 @@ std::string keptNameOf(ImportContext& context, const Source& source, std::string
   if (own == extension || (own == ".jpeg" && extension == ".jpg")) return source.path;
 
   const Path file(source.file);
-  std::vector<std::string> names;
-  for (const std::string_view rival : rivals) names.push_back(file.stem().text() + std::string(rival));
   std::vector<FolderEntry> namesakes;
-  context.withFiles([&](Files& files) { namesakes = files.namesakes(file.parent(), names); });
+  context.withFiles([&](Files& files) { namesakes = files.namesakes(file.parent(), {file.filename().text()}); });
   for (const FolderEntry& entry : namesakes) {
+    if (std::ranges::count(rivals, extensionOf(entry.name)) == 0) continue;
     const std::string path = context.sourcePathOf(file.parent() / entry.name);
     if (!path.empty() && path != source.path) return source.path + std::string(extension);
   }

@@ -199,8 +199,8 @@ TEST(Profiles, PlainNeedsNoExtensionAndAUsersOwnOnlyLowersSizes) {
   project.write("small.png.meta.json", R"({"texture": {"maxSize": 4}})");
   project.write("smelt.json", R"({"profiles": {"tiny": {"texture": {"maxSize": 8}}}})");
   project.build({.project = {.profile = "plain"}});
-  EXPECT_THAT(project.read("dist/ball.glb.processed.glb"), testing::Not(HasSubstr("extensions")));
-  EXPECT_EQ(project.shipped("/ball.glb.processed.glb").images.at(0).mimeType, "image/png");
+  EXPECT_THAT(project.read("dist/ball.glb"), testing::Not(HasSubstr("extensions")));
+  EXPECT_EQ(project.shipped("/ball.glb").images.at(0).mimeType, "image/png");
   project.build({.project = {.profile = "tiny"}});
   EXPECT_EQ(project.entry(project.entry("/ball.glb")["generated"]["textures"][0])["textureCache"]["width"], 8);
   EXPECT_EQ(project.entry("/small.png")["textureCache"]["width"], 4);
