@@ -13,7 +13,7 @@ const [sources, ours, theirs] = [path.join(project, 'art'), path.join(work, 'sme
 // glTF-Transform fails to simplify the points of one model.
 for (const folder of ['gltf', 'rigs', 'textures'])
   copyFiles(path.join(shared, 'corpus', folder), path.join(sources, folder), (name) => /\.(glb|gltf|vrm|bin|png|jpe?g)$/.test(name) && !name.includes('PrimitiveModes'));
-fs.writeFileSync(path.join(project, 'smelt.json'), JSON.stringify({ source: 'art', defaults: [{ match: '**', texture: { format: 'ktx2-uastc', maxSize: Number(maxSize) }, model: { lodCount: 3 } }] }));
+fs.writeFileSync(path.join(project, 'smelt.json'), JSON.stringify({ source: 'art', defaults: [{ match: '**', texture: { format: 'ktx2-uastc', uastcRdoLambda: 1, maxSize: Number(maxSize) }, model: { lodCount: 3 } }] }));
 fs.mkdirSync(theirs);
 
 // smelt runs before and after the chain, so that a change in the machine's load touches both.
