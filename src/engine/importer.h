@@ -114,9 +114,7 @@ struct Importer {
   void (*checkSidecar)(const Source&) = nullptr;
   /// For a source that holds its settings itself: throws what a build would, if it had that content.
   void (*checkOwnSettings)(ByteView content) = nullptr;
-  /// Whether it links only to images and data, and so never makes another asset of this kind ship.
-  bool isLeaf = false;
-  /// Whether reading one is costly, and no such leaf links to it.
+  /// Whether reading one is costly, and it links only to the images and data that it is made with.
   bool isReadOnlyIfReached = false;
 };
 

@@ -24,8 +24,7 @@ const Importer kTextureImporter{.type = "texture",
                                 .read = listSprites,
                                 .encode = encodeImage,
                                 .cost = costOfImageAsset,
-                                .checkSidecar = [](const Source& image) { spriteSheetOf(image); },
-                                .isLeaf = true};
+                                .checkSidecar = [](const Source& image) { spriteSheetOf(image); }};
 
 const Importer kModelImporter{.type = "model",
                               .accepts = [](std::string_view name) { return isModelFile(name); },
@@ -33,7 +32,6 @@ const Importer kModelImporter{.type = "model",
                               .encode = encodeModel,
                               .link = linkModel,
                               .cost = costOfModel,
-                              .isLeaf = true,
                               .isReadOnlyIfReached = true};
 
 const Importer kAtlasImporter{.type = "atlas",
