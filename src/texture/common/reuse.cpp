@@ -110,7 +110,8 @@ BlockLine lineOfInLanes(const PlanarBlock& block) {
   }
   const int key = hn::GetLane(hn::MaxOfLanes(kInts, keys));
   // Positions along the axis are scaled to whole numbers of up to 256, so that every sum below is exact.
-  const float shrink = 256 / static_cast<float>(key / kBlockTexels + 1);
+  const int farthest = key / kBlockTexels;
+  const float shrink = 256 / static_cast<float>(farthest + 1);
   std::array<Floats, 4> covariance{zero(), zero(), zero(), zero()};
   Floats norm = zero();
   for (size_t v = 0; v < kBlockVectors; ++v) {
