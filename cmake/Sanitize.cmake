@@ -1,12 +1,12 @@
 # The `asan` preset: one tree, compiled by clang, serves both the tests and the fuzzer. It is a second compile of
-# everything, so it is made cheap: little optimisation, one SIMD target, and common headers parsed once.
+# everything, so it is made cheap: little optimisation, one SIMD target, batches, and common headers parsed once.
 #
 # Other libraries' templates are most of the unoptimised code. They stay uninstrumented: libstdc++ checks its own
 # bounds, and what they return is checked where smelt uses it.
-set(ignored ${CMAKE_BINARY_DIR}/sanitize_ignored.txt)
-file(CONFIGURE OUTPUT ${ignored} CONTENT "src:*/include/c++/*\nsrc:/usr/include/{nlohmann,fmt,gtest,gmock,CLI,rapidcheck,oneapi,eigen3}/*\n")
+set(ignored ${PROJECT_BINARY_DIR}/sanitize_ignored.txt)
+file(CONFIGURE OUTPUT ${ignored} CONTENT "src:*/include/c++/*\nsrc:/usr/include/{nlohmann,fmt,gtest,gmock,CLI,rapidcheck,eigen3}/*\n")
 # Coverage goes by mangled name, and theirs would only distract the fuzzer.
-set(uncovered ${CMAKE_BINARY_DIR}/coverage_ignored.txt)
+set(uncovered ${PROJECT_BINARY_DIR}/coverage_ignored.txt)
 file(CONFIGURE OUTPUT ${uncovered} CONTENT "fun:_Z{,N,NK,NR,NKR}{St,Sa,9__gnu_cxx,8nlohmann,3fmt,3glm}*\n")
 add_compile_options(-O0 -gline-tables-only -w -march=haswell -maes -fsanitize-ignorelist=${ignored}
   -fsanitize=address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all
@@ -16,14 +16,15 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS HWY_COMPILE_ONLY_STATIC FMT_SHARED J
 add_link_options(-fsanitize=address,undefined)
 
 file(CONFIGURE OUTPUT sanitize_headers.cpp CONTENT "")
-add_library(sanitize_headers OBJECT ${CMAKE_BINARY_DIR}/sanitize_headers.cpp)
+add_library(sanitize_headers OBJECT ${PROJECT_BINARY_DIR}/sanitize_headers.cpp)
 target_precompile_headers(sanitize_headers PRIVATE
   <algorithm> <atomic> <chrono> <condition_variable> <filesystem> <functional> <map> <mutex> <numeric> <optional>
   <random> <set> <span> <unordered_map> <variant> <fmt/format.h> <glm/glm.hpp> <glm/gtc/quaternion.hpp>
   <nlohmann/json.hpp> <gmock/gmock.h>)
 
 # Code that reads input, whose coverage guides the fuzzer.
-set(SMELT_PARSERS "/src/(core|formats|model|assembly|packs|cache|config|project)/|/(codec|png|png_plain|psd|stb_formats|tiff|jpeg|webp|ktx2|basis_huffman|basis_lz_reader|uastc/block|decode_texture|rig_files)\\.cpp$")
+set(SMELT_PARSER_FOLDERS "/src/(core|formats|model|assembly|packs|cache|config)(/|$)")
+set(SMELT_PARSERS "/(codec|png|png_plain|psd|stb_formats|tiff|jpeg|webp|ktx2|basis_huffman|basis_lz_reader|uastc/block|decode_texture|rig_files)\\.cpp$")
 # Loops over texels, which the tests could not wait for without optimisation.
 set(SMELT_KERNELS "/src/texture/(uastc|etc1s)|/src/image/(resample|pixels|alpha)")
 
@@ -37,11 +38,16 @@ function(smelt_sanitize target)
     list(REMOVE_ITEM options -pthread)
     set_property(TARGET ${library} PROPERTY INTERFACE_COMPILE_OPTIONS ${options})
   endforeach()
+  set(coverage -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp -fsanitize-coverage-ignorelist=${uncovered})
+  if(CMAKE_CURRENT_SOURCE_DIR MATCHES "${SMELT_PARSER_FOLDERS}")
+    target_compile_options(${target} PRIVATE ${coverage})
+    return()
+  endif()
+  # A file with options of its own stays out of the batches.
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     if(source MATCHES "${SMELT_PARSERS}")
-      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
-        -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp -fsanitize-coverage-ignorelist=${uncovered})
+      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS ${coverage})
     endif()
     if(source MATCHES "${SMELT_KERNELS}")
       set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -O1)

@@ -3,4 +3,3 @@ add_compile_options(-O0 -gline-tables-only -w -march=haswell -maes -fsanitize=th
 # With nlohmann's C++20 operators, clang refuses `text == json`, which g++ takes.
 add_compile_definitions(HWY_COMPILE_ONLY_STATIC JSON_HAS_THREE_WAY_COMPARISON=0)
 add_link_options(-fsanitize=thread)
-include_directories(BEFORE ${CMAKE_SOURCE_DIR}/tests/thread_sanitizer)

@@ -1,10 +1,10 @@
 # What a release holds beside the program and the libraries, and its two Debian packages.
-add_executable(smelt_manuals main.cpp man_page.cpp completions.cpp settings_schema.cpp)
+add_executable(smelt_manuals main.cpp man_page.cpp completions.cpp option_types.cpp settings_schema.cpp)
 target_compile_options(smelt_manuals PRIVATE -O0 -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
 target_link_libraries(smelt_manuals PRIVATE smelt_cli)
 
 set(written ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_command(OUTPUT smelt.1 smelt.bash _smelt smelt.fish settings.schema.json
+add_custom_command(OUTPUT smelt.1 smelt.bash _smelt smelt.fish options.ts settings.schema.json
   COMMAND smelt_manuals ${written} DEPENDS smelt_manuals COMMENT "Writing the man page and the completions")
 add_custom_target(manuals ALL DEPENDS smelt.1)
 
@@ -23,16 +23,16 @@ install(DIRECTORY ../examples/lighthouse DESTINATION ${docs}/examples PATTERN di
 foreach(package three preact)
   install(FILES ../node_modules/${package}/LICENSE DESTINATION ${docs}/licences RENAME ${package} OPTIONAL)
 endforeach()
-foreach(package libcli11-dev libeigen3-dev libfast-float-dev libglm-dev libstb-dev nlohmann-json3-dev)
+foreach(package libcli11-dev libeigen3-dev libfast-float-dev libglm-dev libstb-dev musl-dev nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${docs}/licences RENAME ${package} OPTIONAL)
 endforeach()
 
-execute_process(COMMAND bash -c "source scripts/packages.sh && printf '%s\\n' \"\${build_packages[@]}\" | grep -e '-dev$' | paste -sd,"
-  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE development_packages OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND bash -c "source scripts/packages.sh && printf '%s\\n' \"\${build_packages[@]}\" | grep '^lib.*-dev$\\|^nlohmann\\|^zlib' | paste -sd,"
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE development_packages OUTPUT_STRIP_TRAILING_WHITESPACE)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The smelt authors")
-set(CPACK_PACKAGE_DIRECTORY ${CMAKE_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -1,4 +1,4 @@
-// smelt_manuals DIR: writes the man page, the shell completions and the schema of the settings.
+// smelt_manuals DIR: writes the man page, the shell completions, the types of the options and the settings' schema.
 #include "cli/command.h"
 #include "cli/common_options.h"
 #include "cli/flag_value.h"
@@ -53,5 +53,6 @@ int main(int argc, char** argv) {
   writeFile(folder / "smelt.bash", asBytes(bashCompletion(program)));
   writeFile(folder / "_smelt", asBytes(zshCompletion(program)));
   writeFile(folder / "smelt.fish", asBytes(fishCompletion(program)));
+  writeFile(folder / "options.ts", asBytes(optionTypes()));
   writeFile(folder / "settings.schema.json", asBytes(settingsSchema()));
 }

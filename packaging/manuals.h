@@ -30,6 +30,9 @@ std::string bashCompletion(const Program& program);
 std::string zshCompletion(const Program& program);
 std::string fishCompletion(const Program& program);
 
+/// The TypeScript types of each command's options.
+std::string optionTypes();
+
 /// The blocks of settings, as definitions for the other schemas.
 std::string settingsSchema();
 

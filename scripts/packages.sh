@@ -2,20 +2,22 @@
 
 build_packages=(
   g++ cmake ninja-build ccache pkg-config
-  libcli11-dev libfmt-dev nlohmann-json3-dev libssl-dev libtbb-dev libutf8proc-dev libglm-dev libfast-float-dev
+  libcli11-dev libfmt-dev nlohmann-json3-dev libssl-dev musl-dev libutf8proc-dev libglm-dev libfast-float-dev
   libhwy-dev libspng-dev libjpeg62-turbo-dev libwebp-dev libtiff-dev libstb-dev liblcms2-dev
   libastcenc-dev libdeflate-dev libzstd-dev libsqlite3-dev
   libre2-dev libeigen3-dev liblua5.4-dev libmeshoptimizer-dev libdraco-dev libpugixml-dev
-  libyaml-dev libarchive-dev libxxhash-dev zlib1g-dev libcurl4-openssl-dev
+  libyaml-dev libxxhash-dev zlib1g-dev libcurl4-openssl-dev
   libcpp-httplib-dev ca-certificates
 )
 inspector_packages=(nodejs npm)
 test_packages=(
   git libgtest-dev libgmock-dev librapidcheck-dev clang-format-19 clang-tidy-19 clang-19 libclang-rt-19-dev llvm-19
-  chromium astcenc groff-base
+  chromium astcenc groff-base python3 procps g++-mingw-w64-x86-64-posix
 )
 
 full_test_packages=(curl slurmctld slurmd slurm-client)
+release_packages=(g++ cmake ninja-build ccache pkg-config make perl tcl nasm dpkg-dev xz-utils zip ca-certificates)
+platform_test_packages=(wine wine64 qemu-user)
 
 # Installs those of the named packages that are missing, and says so first.
 install_missing() {

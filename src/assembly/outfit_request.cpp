@@ -62,7 +62,7 @@ OutfitRequest::OutfitRequest(std::vector<OutfitPart> parts, float bindTolerance)
     OutfitPart& part = parts[i];
     tidy(part);
     if (first[i] != i) reject("outfit.part-id", part, "is listed twice");
-    hash_ = mix(mix(hash_, std::hash<SharedModel>()(part.model)), part.revision + (part.hiddenFaces.size() << 32));
+    hash_ = mix(mix(mix(hash_, std::hash<SharedModel>()(part.model)), part.revision), part.hiddenFaces.size());
   }
   parts_ = std::make_shared<const std::vector<OutfitPart>>(std::move(parts));
 }

@@ -38,7 +38,8 @@ void checkPlaceOfPage(const Project& project, const std::string& page) {
 }  // namespace
 
 EngineOptions engineOptionsOf(const BuildOptions& options) {
-  return {.memory = options.memory ? size_t{1 << 20} * *options.memory : physicalMemory() / 2,
+  return {.memory = static_cast<size_t>(std::min<uint64_t>(
+              SIZE_MAX, options.memory ? uint64_t{1 << 20} * *options.memory : physicalMemory() / 2)),
           .frozen = options.project.frozen,
           .verify = options.verify,
           .keepsInputs = options.explain,

@@ -13,7 +13,7 @@ namespace smelt {
 
 struct Blob {
   Digest digest;
-  size_t size = 0;
+  uint64_t size = 0;
 
   bool operator==(const Blob&) const = default;
 };

@@ -22,8 +22,8 @@ bool FileHashes::holds(const Dependency& dependency) {
       case Dependency::Kind::Content:
         return dependency.digest != Digest() &&
                contentOf(dependency.path).value_or(FileContent()).digest == dependency.digest;
-      case Dependency::Kind::Present: return stampOf(dependency.path).has_value();
-      case Dependency::Kind::Absent: return !stampOf(dependency.path);
+      case Dependency::Kind::Present: return isFileAsSpelt(dependency.path);
+      case Dependency::Kind::Absent: return !isFileAsSpelt(dependency.path);
       case Dependency::Kind::Listing:
         return listings_.of(dependency.path.parent())->digestOf(dependency.path.filename()) == dependency.digest;
     }

@@ -10,7 +10,7 @@ namespace smelt {
 
 struct FileContent {
   Digest digest;
-  size_t size = 0;
+  uint64_t size = 0;
 
   bool operator==(const FileContent&) const = default;
 };

@@ -27,11 +27,9 @@ struct Head {
   std::array<char, 4> mark = kMark;
   uint32_t size = 0;
   Digest name;
-  size_t check = 0;
+  uint64_t check = 0;
 
-  size_t rightCheck() const {
-    return std::hash<Digest>()(sha256(bytesOf(std::span(this, 1)).first(offsetof(Head, check))));
-  }
+  uint64_t rightCheck() const { return sha256(bytesOf(std::span(this, 1)).first(offsetof(Head, check))).prefix(); }
 };
 
 void appendEntry(Bytes& out, const Digest& name, ByteView value) {
@@ -41,7 +39,7 @@ void appendEntry(Bytes& out, const Digest& name, ByteView value) {
   append(out, value);
 }
 
-Head headAt(const GrowingFile& file, size_t offset) {
+Head headAt(const File& file, size_t offset) {
   Head head;
   const Bytes bytes = file.read(offset, sizeof(Head));
   if (bytes.size() == sizeof(Head)) std::memcpy(&head, bytes.data(), sizeof(Head));
@@ -51,7 +49,7 @@ Head headAt(const GrowingFile& file, size_t offset) {
 }  // namespace
 
 void Journal::Index::add(const Digest& name, size_t size) {
-  const uint64_t key = std::hash<Digest>()(name);
+  const uint64_t key = name.prefix();
   if (isFirstReading) {
     first.emplace_back(key, end);
   } else {
@@ -61,7 +59,7 @@ void Journal::Index::add(const Digest& name, size_t size) {
   endsInTornEntry = isInDamage = false;
 }
 
-const GrowingFile& Journal::file() { return file_ ? *file_ : file_.emplace(path_); }
+const File& Journal::file() { return file_ ? *file_ : file_.emplace(File::toUpdate(path_)); }
 
 size_t Journal::catchUp() {
   const size_t size = file().size();
@@ -91,7 +89,7 @@ size_t Journal::catchUp() {
 }
 
 Journal::Place Journal::findKnown(const Digest& name) {
-  const uint64_t key = std::hash<Digest>()(name);
+  const uint64_t key = name.prefix();
   size_t offset = 0;
   if (const auto recent = index_.later.find(key); recent != index_.later.end()) {
     offset = recent->second;
@@ -137,12 +135,12 @@ void Journal::put(const Digest& name, ByteView value) {
   if (old.size == value.size() && std::ranges::equal(file().read(old.offset, old.size), value)) return;
   // Writers hold this lock, so a partial entry here was left by a crash and is safe to cut off.
   if (index_.endsInTornEntry) {
-    file().cutAt(index_.end);
+    file().resize(index_.end);
   } else {
     index_.end = size;
   }
   assert(index_.end <= size);
-  file().write(index_.end, entry);
+  file().append(index_.end, entry);
   index_.add(name, value.size());
 }
 
@@ -172,9 +170,9 @@ size_t Journal::keepOnly(const std::function<bool(const Digest&, ByteView)>& kee
     }
   }
   if (kept.size() == size) return removed;
-  writeFile(path_, kept);
   file_.reset();
   index_ = {};
+  writeFile(path_, kept);
   return removed;
 }
 

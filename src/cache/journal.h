@@ -7,7 +7,7 @@
 
 #include <deque>
 #include "core/hash.h"
-#include "platform/growing_file.h"
+#include "platform/file.h"
 
 namespace smelt {
 
@@ -64,11 +64,11 @@ class Journal {
   std::vector<std::pair<Digest, Place>> liveEntries();
   /// Reads what has been appended since the last call, and returns the file's size.
   size_t catchUp();
-  const GrowingFile& file();
+  const File& file();
 
   Path path_;
   std::mutex mutex_;
-  std::optional<GrowingFile> file_;
+  std::optional<File> file_;
   Index index_;
 };
 

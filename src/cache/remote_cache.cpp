@@ -67,7 +67,7 @@ RemoteCache::RemoteRecords RemoteCache::recordsOf(const Digest& key) {
 }
 
 std::optional<int64_t> RemoteCache::download(const Blob& blob) {
-  const std::optional<RemoteFile> file = store_->get(blobName(blob), std::min(blob.size, kMaxFileBytes));
+  const std::optional<RemoteFile> file = store_->get(blobName(blob), std::min<uint64_t>(blob.size, kMaxFileBytes));
   if (!file) return std::nullopt;
   if (file->bytes.size() != blob.size || sha256(file->bytes) != blob.digest) {
     ++damaged_;
@@ -254,6 +254,7 @@ void RemoteCache::stopUploading() {
     closing_ = true;
   }
   queued_.notify_all();
+  for (std::thread& uploader : uploaders_) uploader.join();
   uploaders_.clear();
 }
 

@@ -98,7 +98,7 @@ class RemoteCache {
   std::unordered_set<Digest> uploading_;
   std::deque<Upload> queue_;
   bool closing_ = false;
-  std::vector<std::jthread> uploaders_;
+  std::vector<std::thread> uploaders_;
 };
 
 }  // namespace smelt

@@ -1,13 +1,11 @@
 #include "cache/remote_store.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <mutex>
 #include <thread>
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 
+#include "cache/http_client.h"
 #include "core/encoding.h"
 #include "core/hash.h"
 #include "core/text.h"
@@ -20,11 +18,8 @@ namespace {
 
 constexpr int kTries = 3;
 constexpr std::chrono::milliseconds kFirstPause(200);
-constexpr long kConnectSeconds = 5;
-constexpr long kSilentSeconds = 10;
-constexpr long kSilentSecondsOfUpload = 30;  // a server may first have to make room, and no bake waits for it
-// A transfer may take twice that long, and a second more for each so many bytes.
-constexpr size_t kMinBytesPerSecond = 100'000;
+constexpr std::chrono::seconds kPatience(10);
+constexpr std::chrono::seconds kPatienceOfUpload(30);  // a server may first have to make room, and no bake waits for it
 constexpr int64_t kNanosecondsPerSecond = 1'000'000'000;
 constexpr size_t kMaxErrorBytes = 4096;
 
@@ -32,18 +27,9 @@ Error failure(std::string cause, std::string advice = {}) {
   return {"remote.failed", std::move(cause), std::move(advice)};
 }
 
-// Linking libcurl would add 8 ms to the start of every command, for the 30 libraries that it brings.
-void* curlFunction(const char* name) {
-  std::string cause;
-  void* function = findInLibrary("libcurl.so.4", name, cause);
-  if (!function) throw failure("libcurl cannot be loaded", "Install the package libcurl4.");
-  return function;
-}
-#define SMELT_CURL(name) reinterpret_cast<decltype(&(curl_##name))>(curlFunction("curl_" #name))
-
 std::string variable(std::initializer_list<const char*> names, const char* fallback = "") {
   for (const char* name : names) {
-    if (const char* value = std::getenv(name); value && *value) return value;
+    if (std::string value = environmentVariable(name); !value.empty()) return value;
   }
   return fallback;
 }
@@ -74,13 +60,6 @@ class FolderStore : public RemoteStore {
   Path folder_;
 };
 
-struct AwsCredentials {
-  std::string region;
-  std::string keyId;  // empty for a public bucket
-  std::string secret;
-  std::string token;
-};
-
 class HttpStore : public RemoteStore {
  public:
   HttpStore(std::string base, std::optional<AwsCredentials> aws) : base_(std::move(base)), aws_(std::move(aws)) {}
@@ -89,7 +68,8 @@ class HttpStore : public RemoteStore {
     Reply reply = send({.name = name, .maxBytes = maxBytes});
     if (isMiss(reply)) return std::nullopt;
     if (reply.status != 200) throw refusal("a download", reply);
-    return RemoteFile{reply.tooLong ? Bytes() : std::move(reply.body), reply.modified};
+    return RemoteFile{reply.end == Reply::End::TooLong ? Bytes() : std::move(reply.body),
+                      reply.modified.value_or(secondsNow())};
   }
 
   // Asking for the first byte, unlike HEAD, works on any server that has GET, and its refusal says why.
@@ -98,7 +78,7 @@ class HttpStore : public RemoteStore {
     if (isMiss(reply)) return std::nullopt;
     const bool isEmpty = reply.status == 416;
     if (reply.status / 100 != 2 && !isEmpty) throw refusal("a download", reply);
-    return reply.modified;
+    return reply.modified.value_or(secondsNow());
   }
 
   void put(const std::string& name, ByteView bytes) override {
@@ -107,26 +87,13 @@ class HttpStore : public RemoteStore {
   }
 
  private:
-  using Connection = std::unique_ptr<CURL, void (*)(CURL*)>;
-  using Clock = std::chrono::steady_clock;
+  using Reply = HttpClient::Reply;
 
   struct Request {
     const std::string& name;
     std::optional<ByteView> upload = {};
     size_t maxBytes = 0;
     bool firstByteOnly = false;
-  };
-
-  struct Reply {
-    size_t maxBytes = 0;
-    Clock::time_point deadline;  // before the time that the body's bytes earn
-    CURLcode result = CURLE_OK;
-    long status = 0;
-    Bytes body = {};
-    int64_t modified = 0;
-    std::string bucketRegion = {};
-    bool tooLong = false;
-    bool tooSlow = false;
   };
 
   // The server's text reaches a message, so only a plain word of it counts.
@@ -145,7 +112,8 @@ class HttpStore : public RemoteStore {
   static bool isMiss(const Reply& reply) { return reply.status == 404 && s3Field(reply, "<Code>") != "NoSuchBucket"; }
 
   std::string s3Advice(const Reply& reply, const std::string& code) const {
-    const std::string region = reply.bucketRegion.empty() ? s3Field(reply, "<Region>") : reply.bucketRegion;
+    const std::string region =
+        reply.bucketRegion.empty() ? s3Field(reply, "<Region>") : leadingWord(reply.bucketRegion);
     if (!region.empty() && region != aws_->region)
       return fmt::format("The bucket is in {0}, not in {1}. Set AWS_REGION={0}.", region, aws_->region);
     if (reply.status == 301 || reply.status == 307 || code == "AuthorizationHeaderMalformed" ||
@@ -168,81 +136,17 @@ class HttpStore : public RemoteStore {
                  : "Give a user name and password in ~/.netrc or in the URL."};
   }
 
-  static Clock::duration timeEarnedBy(size_t bytes) {
-    return std::chrono::milliseconds(1000 * bytes / kMinBytesPerSecond);
-  }
-
-  // A reply's length is not known beforehand, so it earns its time as it arrives.
-  static size_t receive(const char* data, size_t, size_t size, void* into) {
-    Reply& reply = *static_cast<Reply*>(into);
-    reply.tooLong = reply.body.size() + size > std::max(reply.maxBytes, kMaxErrorBytes);
-    reply.tooSlow = Clock::now() > reply.deadline + timeEarnedBy(reply.body.size() + size);
-    if (reply.tooLong || reply.tooSlow) return 0;
-    append(reply.body, asBytes({data, size}));
-    return size;
-  }
-
-  // Connections are kept between requests.
-  Connection takeConnection() {
-    const std::lock_guard lock(mutex_);
-    if (idle_.empty()) return {SMELT_CURL(easy_init)(), SMELT_CURL(easy_cleanup)};
-    Connection connection = std::move(idle_.back());
-    idle_.pop_back();
-    SMELT_CURL(easy_reset)(connection.get());
-    return connection;
-  }
-
   Reply sendOnce(const Request& request) {
     const auto& [name, upload, maxBytes, firstByteOnly] = request;
-    Connection connection = takeConnection();
-    const auto set = [&](CURLoption option, auto value) { SMELT_CURL(easy_setopt)(connection.get(), option, value); };
-    std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(nullptr, SMELT_CURL(slist_free_all));
-    const auto addHeader = [&](const std::string& line) {
-      headers.reset(SMELT_CURL(slist_append)(headers.release(), line.c_str()));
-    };
-    const long patience = upload ? kSilentSecondsOfUpload : kSilentSeconds;
-    Reply reply{maxBytes,
-                Clock::now() + std::chrono::seconds(2 * patience) + timeEarnedBy(upload ? upload->size() : 0)};
-    set(CURLOPT_URL, (base_ + '/' + name).c_str());
-    set(CURLOPT_PROTOCOLS_STR, "http,https");
-    set(CURLOPT_NOSIGNAL, 1L);
-    set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
-    set(CURLOPT_LOW_SPEED_LIMIT, 1000L);
-    set(CURLOPT_LOW_SPEED_TIME, patience);
-    set(CURLOPT_TIMEOUT, 2 * patience + static_cast<long>((upload ? upload->size() : maxBytes) / kMinBytesPerSecond));
-    set(CURLOPT_WRITEFUNCTION, &receive);
-    set(CURLOPT_WRITEDATA, &reply);
-    set(CURLOPT_FILETIME, 1L);
-    if (firstByteOnly) set(CURLOPT_RANGE, "0-0");
-    if (upload) {
-      set(CURLOPT_CUSTOMREQUEST, "PUT");
-      set(CURLOPT_POSTFIELDS, upload->empty() ? "" : asText(*upload).data());
-      set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(upload->size()));
-      addHeader("Content-Type: application/octet-stream");
-    }
-    if (!aws_) set(CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
+    std::vector<std::string> headers;
+    if (firstByteOnly) headers.emplace_back("Range: bytes=0-0");
+    if (upload) headers.emplace_back("Content-Type: application/octet-stream");
     if (aws_ && !aws_->keyId.empty()) {
-      set(CURLOPT_AWS_SIGV4, ("aws:amz:" + aws_->region + ":s3").c_str());
-      set(CURLOPT_USERNAME, aws_->keyId.c_str());
-      set(CURLOPT_PASSWORD, aws_->secret.c_str());
-      addHeader("x-amz-content-sha256: " + sha256(upload.value_or(ByteView())).hex());
-      if (!aws_->token.empty()) addHeader("x-amz-security-token: " + aws_->token);
+      headers.push_back("x-amz-content-sha256: " + sha256(upload.value_or(ByteView())).hex());
+      if (!aws_->token.empty()) headers.push_back("x-amz-security-token: " + aws_->token);
     }
-    set(CURLOPT_HTTPHEADER, headers.get());
-    reply.result = SMELT_CURL(easy_perform)(connection.get());
-    if (reply.tooLong) reply.result = CURLE_OK;
-    SMELT_CURL(easy_getinfo)(connection.get(), CURLINFO_RESPONSE_CODE, &reply.status);
-    if (reply.tooSlow) reply.result = CURLE_OPERATION_TIMEDOUT;
-    curl_off_t modified = -1;
-    SMELT_CURL(easy_getinfo)(connection.get(), CURLINFO_FILETIME_T, &modified);
-    reply.modified = modified < 0 ? secondsNow() : modified;
-    curl_header* region = nullptr;
-    if (aws_ &&
-        SMELT_CURL(easy_header)(connection.get(), "x-amz-bucket-region", 0, CURLH_HEADER, -1, &region) == CURLHE_OK)
-      reply.bucketRegion = leadingWord(region->value);
-    const std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(connection));
-    return reply;
+    return client_.send({base_ + '/' + name, upload, headers, aws_, std::max(maxBytes, kMaxErrorBytes),
+                         upload ? kPatienceOfUpload : kPatience});
   }
 
   // A request that has timed out is not tried again, so a silent server costs one wait.
@@ -251,13 +155,14 @@ class HttpStore : public RemoteStore {
       Reply reply = sendOnce(request);
       const bool isBusy = reply.status >= 500 || reply.status == 429 || reply.status == 408 ||
                           s3Field(reply, "<Code>") == "RequestTimeout";
-      const bool mayPass = reply.result != CURLE_OK ? reply.result != CURLE_OPERATION_TIMEDOUT : isBusy;
+      const bool wasAnswered = reply.end == Reply::End::Whole || reply.end == Reply::End::TooLong;
+      const bool mayPass = wasAnswered ? isBusy : reply.end == Reply::End::Broken;
       if (mayPass && tries < kTries) {
         std::this_thread::sleep_for(kFirstPause * tries * tries);
-      } else if (reply.tooSlow) {
-        throw failure(fmt::format("it sends less than {} a second", formatBytes(kMinBytesPerSecond)));
-      } else if (reply.result != CURLE_OK) {
-        throw failure(fmt::format("it does not answer ({})", SMELT_CURL(easy_strerror)(reply.result)));
+      } else if (reply.end == Reply::End::TooSlow) {
+        throw failure(fmt::format("it sends less than {} a second", formatBytes(HttpClient::kMinBytesPerSecond)));
+      } else if (!wasAnswered) {
+        throw failure(fmt::format("it does not answer ({})", reply.cause));
       } else {
         return reply;
       }
@@ -266,8 +171,7 @@ class HttpStore : public RemoteStore {
 
   std::string base_;
   std::optional<AwsCredentials> aws_;
-  std::mutex mutex_;
-  std::vector<Connection> idle_;
+  HttpClient client_;
 };
 
 // Credentials come from the environment alone: no file is read, and no metadata service is asked.

@@ -6,6 +6,7 @@
 
 #include "core/report_json.h"
 #include "core/text.h"
+#include "platform/console.h"
 #include "platform/interrupts.h"
 #include "reports/build_summary.h"
 
@@ -43,11 +44,10 @@ void LiveOutput::print(const Report& report) {
   // A program that reads these lines must not be left with half of one.
   const InterruptDelay delay;
   if (json_) {
-    std::fputs(renderJson(report).c_str(), stdout);
+    printOutput(renderJson(report));
   } else {
     printReport(report, detail_);
   }
-  std::fflush(stdout);
 }
 
 void LiveOutput::printBuild(const Report& report) {

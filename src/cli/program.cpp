@@ -5,17 +5,18 @@
 #include "cli/command.h"
 #include "cli/common_options.h"
 #include "cli/flag_value.h"
+#include "cli/request.h"
 #include "cli/terminal.h"
 #include "core/report_json.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "platform/console.h"
 #include "platform/interrupts.h"
 #include "platform/parallel.h"
 
 namespace smelt::cli {
 namespace {
 
-constexpr int kFailure = 1;
 constexpr int kBadUsage = 2;
 
 struct Subcommand {
@@ -95,43 +96,51 @@ Error usageError(const CLI::ParseError& error, const std::vector<Subcommand>& su
 }  // namespace
 
 int runProgram(int argc, const char* const* argv) {
-  const std::vector<std::string_view> words(argv + 1, argv + argc);
+  const std::vector<std::string> words = programArguments(argc, argv);
   letWritesDelayInterrupts();
+  Report report;
+  if (words.size() == 2 && words[0] == "--request") {
+    report.attempt({}, [&] { runRequestFile(words[1], report); });
+    printOutput(renderJson(report));
+    return exitStatusOf(report);
+  }
+
   CommonOptions common;
   CLI::App app(std::string(kTagline), "smelt");
   app.set_version_flag("--version", "smelt " + std::string(version()));
+  app.allow_windows_style_options(false);
   app.require_subcommand(0, 1);
 
   // Setting up only the command that is asked for keeps start-up short.
   std::vector<CommandEntry> entries = commands();
-  const auto asked = std::ranges::find(entries, words.empty() ? "" : words[0], &CommandEntry::name);
+  const auto asked = std::ranges::find(entries, words.empty() ? std::string_view() : words[0], &CommandEntry::name);
   if (asked != entries.end()) entries = {*asked};
   std::vector<Subcommand> subcommands;
   for (const CommandEntry& entry : entries) subcommands.push_back(addCommand(app, entry, common));
 
-  Report report;
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend()));
     const auto chosen = std::ranges::find_if(subcommands, [](const Subcommand& each) { return each.parser->parsed(); });
     if (chosen == subcommands.end()) {
-      std::fputs(app.help().c_str(), stderr);
+      printError(app.help());
       return kBadUsage;
     }
     report.attempt({}, [&] { run(*chosen, common, report); });
   } catch (const CLI::Success& success) {
-    return app.exit(success);
+    std::ostringstream text;
+    app.exit(success, text);
+    printOutput(text.str());
+    return 0;
   } catch (const CLI::ParseError& error) {
     report.add(usageError(error, subcommands, app).message());
   }
 
   if (std::ranges::count(words, "--json")) {
-    std::fputs(renderJson(report).c_str(), stdout);
+    printOutput(renderJson(report));
   } else {
     printReport(report, detailFor(common.quiet, common.verbose));
   }
-  const auto blamesUsage = [](const Message& message) { return message.code.starts_with("usage."); };
-  if (std::ranges::any_of(report.messages(), blamesUsage)) return kBadUsage;
-  return report.failed() ? kFailure : 0;
+  return exitStatusOf(report);
 }
 
 }  // namespace smelt::cli

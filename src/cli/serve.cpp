@@ -1,10 +1,9 @@
 #include "server/serve.h"
 
-#include <cstdlib>
-
 #include "cli/command.h"
 #include "cli/live_output.h"
 #include "packs/unreal/options.h"
+#include "platform/process.h"
 
 namespace smelt::cli {
 namespace {
@@ -42,8 +41,8 @@ class ServeCommand : public Command {
   }
 
   void run(const Invocation& invocation, Report&) override {
-    const char* token = std::getenv("SMELT_TOKEN");
-    if (!options_.access.token && token && *token) options_.access.token = token;
+    const std::string token = environmentVariable("SMELT_TOKEN");
+    if (!options_.access.token && !token.empty()) options_.access.token = token;
     LiveOutput output(invocation);
     options_.build.progress = output.progress();
     server::serve(

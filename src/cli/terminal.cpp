@@ -7,7 +7,7 @@
 #include "cli/message_text.h"
 #include "cli/metric_text.h"
 #include "core/escape.h"
-#include "platform/process.h"
+#include "platform/console.h"
 
 namespace smelt::cli {
 
@@ -17,14 +17,14 @@ void printReport(const Report& report, Detail detail) {
     if (detail != Detail::ErrorsOnly || message.severity == Severity::Error) messages.push_back(message);
   }
   const bool folds = detail != Detail::Everything;
-  std::fputs((folds ? foldMessages(messages) : listMessages(messages)).c_str(), stderr);
-  if (detail != Detail::ErrorsOnly) std::fputs(renderMetrics(report.metrics(), folds).c_str(), stdout);
+  printError(folds ? foldMessages(messages) : listMessages(messages));
+  if (detail != Detail::ErrorsOnly) printOutput(renderMetrics(report.metrics(), folds));
 }
 
 ProgressBar::ProgressBar(bool wanted) : enabled_(wanted && errorStreamIsTerminal()) {}
 
 ProgressBar::~ProgressBar() {
-  if (drawn_) std::fputs("\r\033[K", stderr);
+  if (drawn_) printError("\r\033[K");
 }
 
 void ProgressBar::operator()(size_t done, size_t total, std::string_view label) {
@@ -37,7 +37,7 @@ void ProgressBar::operator()(size_t done, size_t total, std::string_view label) 
   lastDrawn_ = now;
   const std::string filled(std::min(kWidth, kWidth * done / std::max<size_t>(total, 1)), '#');
   const std::string line = fmt::format("[{:<{}}] {}/{} {:.36}", filled, kWidth, done, total, escapeControls(label));
-  std::fputs(("\r\033[K" + line).c_str(), stderr);
+  printError("\r\033[K" + line);
 }
 
 }  // namespace smelt::cli

@@ -6,6 +6,7 @@
 
 #include "cache/cache.h"
 #include "engine/engine.h"
+#include "platform/file.h"
 #include "platform/parallel.h"
 
 namespace smelt {

@@ -43,7 +43,8 @@ void addModelsBelow(const Path& base, const Path& below, const std::string& glob
 
 std::vector<DoctorInput> findInputs(const std::vector<std::string>& words, const Path& output, Report& report) {
   std::vector<DoctorInput> inputs;
-  for (const std::string& input : words) {
+  for (const Path word : words) {
+    const std::string& input = word.text();
     const size_t before = inputs.size();
     const size_t wildcard = stampOf(input) ? input.npos : input.find_first_of("*?{");
     if (isFolder(input)) {

@@ -1,9 +1,8 @@
 #include "commands/retarget.h"
 
-#include <charconv>
-
 #include <fmt/core.h>
 
+#include <fast_float/fast_float.h>
 #include "avatar/rig_files.h"
 #include "image/codec.h"
 #include "io/save_model.h"
@@ -27,7 +26,8 @@ RetargetSettings settingsOf(const RetargetJob& job) {
   if (!job.twist) return settings;
   double share = 0;
   const char* end = job.twist->data() + job.twist->size();
-  if (job.twist != "off" && (std::from_chars(job.twist->data(), end, share).ptr != end || !(share >= 0 && share <= 1)))
+  if (job.twist != "off" &&
+      (fast_float::from_chars(job.twist->data(), end, share).ptr != end || !(share >= 0 && share <= 1)))
     throw Error("usage.invalid", fmt::format("--twist takes a share from 0 to 1, or off, not \"{}\"", *job.twist));
   settings.twist = share;
   return settings;

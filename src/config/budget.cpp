@@ -1,10 +1,10 @@
 #include "config/budget.h"
 
-#include <charconv>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include <fast_float/fast_float.h>
 #include "core/json.h"
 #include "core/text.h"
 #include "platform/path.h"
@@ -19,7 +19,7 @@ Json inBytes(const Json& value) {
   if (!value.is_string()) return value;
   const std::string text = toLower(value.get<std::string>());
   double number = 0;
-  const char* rest = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  const char* rest = fast_float::from_chars(text.data(), text.data() + text.size(), number).ptr;
   for (const auto& [unit, bytes] : kUnits) {
     if (rest != text.data() && trimmed(rest, " ") == unit) return std::round(number * bytes);
   }

@@ -12,6 +12,7 @@
 #include "core/json.h"
 #include "core/settings.h"
 #include "core/text.h"
+#include "platform/process.h"
 
 namespace smelt {
 namespace {
@@ -128,9 +129,7 @@ void readConfig(const Json& json, Config& config, Project& project, Report& repo
 // A frozen build may not add a folder to the project, so unless one is there it keeps its cache with the user's.
 // So does the build of a read-only project.
 Path defaultCache(const Path& root, bool frozen) {
-  const char* shared = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  const Path caches = shared && *shared ? Path(shared) : home ? Path(home) / ".cache" : temporaryFolder();
+  const Path caches = userCacheFolder().empty() ? temporaryFolder() : userCacheFolder();
   const Path outside = caches / "smelt/projects" / sha256(asBytes(root.text())).hex(16);
   const bool inside =
       isTaken(root / kCacheName) ? isWritable(root / kCacheName) : !frozen && !isTaken(outside) && isWritable(root);
@@ -143,7 +142,9 @@ std::optional<RemotePlace> remotePlaceOf(const RemoteOptions& flags, const Remot
   if (url.empty() || url == "none") return std::nullopt;
   if (isFolderUrl(url)) {
     const size_t scheme = url.find("://");
-    const Path folder = scheme == url.npos ? withForwardSlashes(url) : unescapeUri(url.substr(scheme + 3));
+    Path folder = scheme == url.npos ? withForwardSlashes(url) : unescapeUri(url.substr(scheme + 3));
+    // As in file:///C:/cache.
+    if (folder.withoutRoot().isAbsolute()) folder = folder.withoutRoot();
     url = resolve(flags.url ? folder : root / folder);
   }
   return RemotePlace{url, flags.mode.value_or(file.mode.value_or("")) == "read-only"};

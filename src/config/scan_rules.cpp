@@ -1,11 +1,11 @@
 #include "config/scan_rules.h"
 
 #include <algorithm>
-#include <fstream>
 
 #include "cache/cache.h"
 #include "config/sidecar.h"
 #include "core/text.h"
+#include "platform/file.h"
 
 namespace smelt {
 namespace {
@@ -43,8 +43,7 @@ bool isOutputFolder(const Path& folder) { return stampOf(folder / kWriteLogName)
 
 bool holdsOwnManifest(const Path& folder) {
   if (!stampOf(folder / kManifestName)) return false;
-  std::string start(256, '\0');
-  std::ifstream(folder / kManifestName, std::ios::binary).read(start.data(), std::ssize(start));
+  const std::string start(asText(readStart(folder / kManifestName, 256)));
   // Release 0.1 named no generator, so its manifests are known by their exact layout and their sorted keys.
   constexpr std::string_view kOldStart = "{\n  \"version\": 2,\n  \"assets\": [";
   const auto continuesWith = [&](std::string_view text) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 #include <openssl/evp.h>
+#include "core/text.h"
 
 namespace smelt {
 
@@ -64,6 +65,10 @@ std::string toFileName(std::string_view text) {
   };
   std::ranges::replace_if(name, unsafe, '_');
   if (name.starts_with('.')) name[0] = '_';
+  // Windows takes these for devices, whatever extension follows.
+  const size_t stem = std::min(name.find('.'), name.size());
+  if (matchesGlob("{con,prn,aux,nul,com[0-9],lpt[0-9],conin$,conout$}", toLower(trimmed(name.substr(0, stem), " "))))
+    name.insert(stem, "_");
   return name.empty() ? "_" : name;
 }
 

@@ -34,7 +34,7 @@ SharedBytes Files::read(const Path& path) {
 
 bool Files::exists(const Path& path) {
   if (!allows(path)) return false;
-  const bool found = stampOf(path).has_value();
+  const bool found = root_ ? isFileAsSpelt(path) : stampOf(path).has_value();
   record(found ? Dependency::Kind::Present : Dependency::Kind::Absent, path);
   return found;
 }
@@ -69,11 +69,14 @@ std::optional<Path> Files::find(const Path& folder, std::string_view relative) {
   const std::string slashed = withForwardSlashes(std::string(relative));
   if (slashed.find('\0') != slashed.npos) return std::nullopt;
   const Path wanted = Path(slashed).normal();
-  if (exists(folder / wanted)) return folder / wanted;
+  // Only to look at another machine's share would take long, and send it the user's credentials.
+  if (wanted.isOnShare() && wanted.root() != absolutePath(folder).root()) return std::nullopt;
+  if (exists(folder / wanted) && (root_ || isFileAsSpelt(folder / wanted, wanted.steps().size())))
+    return folder / wanted;
 
   Path found = folder;
   for (const std::string_view step : wanted.steps()) {
-    if (step == ".." || step == "/") {
+    if (step == ".." || step == wanted.root()) {
       found /= step;
       continue;
     }
@@ -106,6 +109,19 @@ void Files::record(Dependency::Kind kind, const Path& path, const Digest& digest
   if (!root_) return;
   const std::lock_guard lock(mutex_);
   record_[{path.normal(), kind}] = digest;
+}
+
+bool isFileAsSpelt(const Path& path, size_t steps) {
+  if (!stampOf(path)) return false;
+  if (!mayIgnoreCase()) return true;
+  const Path real = realPath(path);
+  const Path given = path.normal();
+  const std::vector<std::string_view> onDisk = real.steps();
+  const std::vector<std::string_view> asked = given.steps();
+  const auto [first, second] = std::mismatch(asked.rbegin(), asked.rend(), onDisk.rbegin(), onDisk.rend());
+  // Names that differ by more than their case mean a link, behind which there is nothing to compare.
+  return first == asked.rend() || second == onDisk.rend() || static_cast<size_t>(first - asked.rbegin()) >= steps ||
+         foldCase(*first) != foldCase(*second);
 }
 
 void rejectLfsPointer(ByteView bytes) {

@@ -67,6 +67,10 @@ class Files {
   std::map<std::pair<Path, Dependency::Kind>, Digest> record_;
 };
 
+/// Whether a regular file is there, and the last `steps` of its path have the letter case that they have on the disk.
+/// Results would otherwise differ between systems.
+bool isFileAsSpelt(const Path& path, size_t steps = SIZE_MAX);
+
 constexpr size_t kMaxLfsPointerBytes = 1024;
 
 /// Throws if `bytes` are the small text that Git LFS leaves in place of a file.

@@ -18,6 +18,13 @@ struct Digest {
   std::string hex(size_t digits = 64) const;
   static std::optional<Digest> fromHex(std::string_view text);
 
+  /// The first eight bytes.
+  uint64_t prefix() const {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof(word));
+    return word;
+  }
+
   auto operator<=>(const Digest&) const = default;
 };
 
@@ -31,9 +38,5 @@ Digest sha256Of(std::initializer_list<std::string_view> parts);
 
 template <>
 struct std::hash<smelt::Digest> {
-  size_t operator()(const smelt::Digest& digest) const noexcept {
-    size_t prefix = 0;
-    std::memcpy(&prefix, digest.bytes.data(), sizeof(prefix));
-    return prefix;
-  }
+  size_t operator()(const smelt::Digest& digest) const noexcept { return digest.prefix(); }
 };

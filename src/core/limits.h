@@ -5,8 +5,8 @@
 /// Input past these is refused before it costs time or memory. docs/limits.md lists them for users.
 namespace smelt::limits {
 
-/// What one model's arrays may take once decompressed.
-constexpr size_t kModelBytes = size_t{4} << 30;
+/// What one model's arrays may take once decompressed. WebAssembly can address only 4 GiB in all.
+constexpr size_t kModelBytes = size_t{sizeof(size_t) > 4 ? 4 : 1} << 30;
 /// Nesting of JSON values and of FBX records.
 constexpr size_t kNesting = 200;
 /// Length of a chain of parents. Passes may recurse this deep.

@@ -1,9 +1,9 @@
 #include "core/report.h"
 
 #include <algorithm>
-#include <charconv>
 #include <new>
 
+#include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
 namespace smelt {
@@ -13,7 +13,7 @@ namespace {
 double widen(float number) {
   const std::string text = fmt::format("{}", number);
   double wide = number;
-  std::from_chars(text.data(), text.data() + text.size(), wide);
+  fast_float::from_chars(text.data(), text.data() + text.size(), wide);
   return wide;
 }
 

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 #include <utf8proc.h>
+#include "core/glob.h"
 #include "platform/path.h"
 
 namespace smelt {

@@ -23,7 +23,7 @@ std::optional<FolderLock> lockOutput(const Project& project, Purpose purpose) {
 }
 
 FileHashes::Table hashTableIn(Store& store, const Path& root) {
-  const size_t prefix = root == "/" ? 0 : root.text().size();
+  const size_t prefix = prefixOf(root).size();
   return {[&store, prefix](const Path& file) {
             return store.load<FileHashes::Known>(StoreTable::Hashes, std::string_view(file.text()).substr(prefix));
           },

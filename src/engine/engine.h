@@ -35,8 +35,8 @@ struct EngineOptions {
 
 struct BakedAsset {
   std::string type;
-  size_t sourceBytes = 0;
-  size_t bytes = 0;
+  uint64_t sourceBytes = 0;
+  uint64_t bytes = 0;
   // Only with EngineOptions::keepsInputs.
   std::optional<Inputs> before = {};  // empty for a new asset
   Inputs after = {};

@@ -8,7 +8,7 @@
 namespace smelt {
 namespace {
 
-uint64_t shortened(const Digest& digest) { return std::hash<Digest>()(digest) | 2; }
+uint64_t shortened(const Digest& digest) { return digest.prefix() | 2; }
 
 std::string inputOf(Dependency::Kind kind, const std::string& file) {
   if (kind == Dependency::Kind::Listing) return input::listing(file);

@@ -98,19 +98,19 @@ void OutputFolder::readLog() {
   const Path file = Path(folder_) / kWriteLogName;
   if (isPrivate_ || !stampOf(file)) return;
   const Bytes log = readFile(file);
-  log_.emplace(file);
+  log_.emplace(smelt::File::toUpdate(file));
   // The last record may be torn, and the next one must not continue it.
   ignoringErrors([&] {
     for (ByteReader reader(log, "cache"); !reader.atEnd(); logSize_ = reader.position()) {
       ShippedFile written;
       unpackFrom(reader, written);
       const std::string& path = written.path;
-      const bool isInside = path.starts_with('/') && path.find("/../") == path.npos && path.find('\0') == path.npos;
+      const bool isInside = path.starts_with('/') && Path(path).normal().text() == path && path.find('\0') == path.npos;
       if (isInside && !liesBehindLink(path) && holdsContent(folder_ + path, written.content))
         adopt(path, written.content, Origin::Written);
     }
   });
-  log_->cutAt(logSize_);
+  log_->resize(logSize_);
   removeAbandonedTemporaries(folder_);
 }
 
@@ -118,15 +118,16 @@ void OutputFolder::logWrite(const std::string& path, const FileContent& content)
   if (isPrivate_) return;
   const std::string record = packed(ShippedFile{path, content});
   const std::lock_guard lock(mutex_);
-  if (!log_) log_.emplace(Path(folder_) / kWriteLogName);
-  log_->write(logSize_, asBytes(record));
+  if (!log_) log_.emplace(smelt::File::toUpdate(Path(folder_) / kWriteLogName));
+  log_->append(logSize_, asBytes(record));
   logSize_ += record.size();
 }
 
 void OutputFolder::removeLog() {
   const std::lock_guard lock(mutex_);
-  if (log_) removeFile(Path(folder_) / kWriteLogName);
+  if (!log_) return;
   log_.reset();
+  removeFile(Path(folder_) / kWriteLogName);
   logSize_ = 0;
 }
 

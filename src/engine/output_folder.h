@@ -5,7 +5,7 @@
 
 #include "engine/node.h"
 #include "engine/store.h"
-#include "platform/growing_file.h"
+#include "platform/file.h"
 
 namespace smelt {
 
@@ -102,7 +102,7 @@ class OutputFolder {
   Totals totals_;
   std::string savedTotals_;
   size_t removed_ = 0;
-  std::optional<GrowingFile> log_;
+  std::optional<smelt::File> log_;
   size_t logSize_ = 0;
 };
 

@@ -39,7 +39,7 @@ void ResidentEngine::work() {
     lock.unlock();
     // An asset's own failure never comes this far, but the store's does.
     Report report;
-    report.attempt({}, [&] { runWithThreads(threads_ == 1 ? 1 : 0, [&] { engine_->runStep(*job); }); });
+    report.attempt({}, [&] { runWithThreads(threads_, [&] { engine_->runStep(*job); }); });
     lock.lock();
     --running_;
     if (report.failed()) failure_ = report.messages()[0];

@@ -41,7 +41,7 @@ void listLayer(const Json& layer, std::string_view origin, std::map<std::string,
 }  // namespace
 
 Source sourceAt(const Project& project, const Registry& registry, const Path& file) {
-  const size_t prefix = project.source == "/" ? 0 : project.source.text().size();
+  const size_t prefix = prefixOf(project.source).size();
   Source source{toNfc(std::string_view(file.text()).substr(prefix)), file};
   source.isIncluded = isIncluded(project, source.name());
   source.importer = registry.importerFor(source.path, source.isIncluded);

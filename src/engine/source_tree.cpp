@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "platform/file.h"
 #include "platform/parallel.h"
 
 namespace smelt {
@@ -56,8 +57,8 @@ SourceTree::SourceTree(const Project& project, const Registry& registry, Store& 
       graph_(graph),
       listings_(listings),
       isFrozen_(isFrozen),
-      rootLength_(project.root == "/" ? 0 : project.root.text().size()),
-      sourceFolder_(project.source == "/" ? "" : relative(project.source)) {
+      rootLength_(prefixOf(project.root).size()),
+      sourceFolder_(prefixOf(project.source).substr(rootLength_)) {
   store_.forEach<Folder>(StoreTable::Folders, {}, [&](std::string_view name, Folder folder) {
     folders_.emplace_hint(folders_.end(), name, std::move(folder));
   });

@@ -5,16 +5,16 @@
 
 #include <sqlite3.h>
 
-#include <fstream>
 #include "cache/sealed_file.h"
-#include "core/encoding.h"
+#include "engine/sqlite_files.h"
+#include "platform/file.h"
 #include "platform/interrupts.h"
 
 namespace smelt {
 namespace {
 
 // Changes with the layout of any row, which turns the old stores into empty ones.
-constexpr std::string_view kStoreLayout = "graph 1";
+constexpr std::string_view kStoreLayout = "graph 2";
 constexpr std::string_view kApplicationId = "smlt";
 
 std::string sealText(const FileStamp& stamp) { return std::string(kStoreLayout) + packed(stamp); }
@@ -75,12 +75,12 @@ void Store::open() {
   database_ = std::make_unique<Database>();
   Database& database = *database_;
   const bool isNew = !stampOf(file_);
-  const std::string uri = file_.empty() ? ":memory:" : "file:" + escapeUri(file_.text()) + "?nolock=1";
-  check(sqlite3_open_v2(uri.c_str(), &database.connection,
-                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr));
+  check(sqlite3_open_v2(file_.empty() ? ":memory:" : file_.c_str(), &database.connection,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, sqliteFileSystem()));
   // Pages of this size hold a node or a manifest entry without overflow.
   check(database.run(
-      "PRAGMA page_size=16384; PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF;"
+      "PRAGMA page_size=16384; PRAGMA locking_mode=EXCLUSIVE; PRAGMA temp_store=MEMORY;"
+      " PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF;"
       "PRAGMA secure_delete=OFF; CREATE TABLE IF NOT EXISTS rows(key BLOB PRIMARY KEY, value BLOB) WITHOUT ROWID"));
   if (isNew) check(database.run("PRAGMA application_id=0x736D6C74"));  // kApplicationId
   const auto prepare = [&](const char* sql, sqlite3_stmt*& statement) {
@@ -113,8 +113,7 @@ int Store::check(int result) {
 bool Store::isStoreFile(const Path& file) {
   // An SQLite file holds the id of its application at this offset, with the high byte first.
   constexpr size_t kIdOffset = 68;
-  std::string header(kIdOffset + kApplicationId.size(), '\0');
-  std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
+  const std::string header(asText(readStart(file, kIdOffset + kApplicationId.size())));
   return header.starts_with("SQLite format 3") && header.ends_with(kApplicationId);
 }
 

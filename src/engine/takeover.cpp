@@ -31,7 +31,8 @@ void addShippedPaths(const Json& json, std::vector<std::string>& paths) {
     for (const Json& item : json) addShippedPaths(item, paths);
   } else if (json.is_string()) {
     const std::string& path = json.get_ref<const std::string&>();
-    if (path.starts_with('/') && Path(path).normal() == path && path.find('\0') == path.npos) paths.push_back(path);
+    if (path.starts_with('/') && Path(path).normal().text() == path && path.find('\0') == path.npos)
+      paths.push_back(path);
   }
 }
 

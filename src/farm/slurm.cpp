@@ -12,6 +12,7 @@
 #include "platform/file_system.h"
 #include "platform/interrupts.h"
 #include "platform/process.h"
+#include "platform/programs.h"
 
 namespace smelt {
 namespace {

@@ -38,15 +38,16 @@ struct Item {
   uint32_t triangle;
 };
 
+// Libraries order the halves of nth_element each in their own way, so nothing here may depend on that order.
 void split(std::span<Item> items) {
-  if (items.size() <= kLeafSize) return;
+  if (items.size() <= kLeafSize) return void(std::ranges::sort(items, {}, &Item::triangle));
   Bounds bounds;
-  for (size_t i = 0; i < items.size(); i += 1 + items.size() / 64) bounds.add(items[i].centre);
+  for (const Item& item : items) bounds.add(item.centre);
   const glm::vec3 size = bounds.size();
   const int axis = size.x > size.y && size.x > size.z ? 0 : size.y > size.z ? 1 : 2;
   const size_t half = items.size() / 2;
   std::ranges::nth_element(items, items.begin() + half, {},
-                           [axis](const Item& item) { return (&item.centre.x)[axis]; });
+                           [axis](const Item& item) { return std::pair((&item.centre.x)[axis], item.triangle); });
   const std::array halves{items.first(half), items.subspan(half)};
   if (items.size() > kWorthThreads) return parallelFor(2, [&](size_t i) { split(halves[i]); });
   for (const std::span<Item> part : halves) split(part);

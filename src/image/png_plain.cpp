@@ -147,7 +147,7 @@ std::optional<Image> decodePlainPng(ByteView bytes) {
   const size_t end = std::max(stride, image.rowBytes()) * size.height + kSlack;
   image.pixels = largeBytes(end + kSlack);
   uint8_t* filtered = &image.pixels[end - stride * size.height];
-  if (!inflate(chunks, {filtered, stride * size.height})) return std::nullopt;
+  if (!inflate(chunks, std::span(filtered, stride * size.height))) return std::nullopt;
 
   const Bytes nothingAbove(image.rowBytes());
   Bytes nextRow(image.rowBytes());

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <string_view>
+#include "platform/process.h"
 
 namespace smelt {
 namespace {
 
 SimdTarget targetOfEnvironment() {
-  const char* value = std::getenv("SMELT_SIMD");
+  const std::string value = environmentVariable("SMELT_SIMD");
   constexpr std::array<std::string_view, 3> kNames{"baseline", "sse4", "avx2"};
-  return static_cast<SimdTarget>(std::ranges::find(kNames, value != nullptr ? value : "") - kNames.begin());
+  return static_cast<SimdTarget>(std::ranges::find(kNames, value) - kNames.begin());
 }
 
 }  // namespace

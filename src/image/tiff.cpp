@@ -42,7 +42,7 @@ class TiffFile {
   }
 
  private:
-  static constexpr tmsize_t kLargestStrip = tmsize_t{2} << 30;
+  static constexpr tmsize_t kLargestStrip = INT32_MAX;
 
   static TiffFile& self(thandle_t handle) { return *static_cast<TiffFile*>(handle); }
 

@@ -1,3 +1,3 @@
-find_package(glm REQUIRED)
+smelt_find(glm glm::glm)
 smelt_layer()
 target_link_libraries(smelt_model PUBLIC glm::glm)

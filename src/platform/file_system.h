@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,8 +13,10 @@
 /// The operating system's files. Bakes read through Files instead, which records what they depend on.
 namespace smelt {
 
-/// No larger file is read.
-constexpr size_t kMaxFileBytes = size_t{4} << 30;
+class DiskLock;
+
+/// No larger file is read. WebAssembly can address only 4 GiB in all.
+constexpr size_t kMaxFileBytes = size_t{sizeof(size_t) > 4 ? 4 : 1} << 30;
 
 /// What changes when a file does.
 struct FileStamp {
@@ -43,6 +46,8 @@ bool isLink(const Path& path);
 /// Whether anything has that name, even a link to nothing.
 bool isTaken(const Path& path);
 bool isWritable(const Path& path);
+/// Whether a name may find a file that is spelt in another letter case, as on Windows and macOS.
+bool mayIgnoreCase();
 /// Whether both exist and are one file or folder.
 bool isSameFile(const Path& a, const Path& b);
 
@@ -62,9 +67,6 @@ void writeStream(const Path& path, const ByteStream& stream);
 /// Like writeFile, but leaves an existing file alone and returns false.
 bool createFile(const Path& path, ByteView bytes);
 
-/// Whether `name` is a temporary file of writeFile's whose process has ended.
-bool isAbandonedTemporary(std::string_view name);
-
 /// Returns whether there was a file, or an empty folder, to remove.
 bool removeFile(const Path& path);
 /// Removes a folder with all that it holds. Links in it are not followed.
@@ -72,8 +74,8 @@ void removeFolderTree(const Path& folder);
 
 /// Makes the folder and its missing parents.
 void makeFolders(const Path& folder);
-/// Lets only the current user into the folder.
-void makePrivate(const Path& folder);
+/// The same, but returns an errno value where that throws.
+int tryToMakeFolders(const Path& folder);
 /// Renames a file, in place of any at `to`, and makes missing folders.
 void moveFile(const Path& from, const Path& to);
 
@@ -98,7 +100,7 @@ class FolderLock {
   ~FolderLock();
 
  private:
-  int descriptor_;
+  std::unique_ptr<DiskLock> lock_;
 };
 
 }  // namespace smelt

@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <vector>
 
 #include "platform/path.h"
@@ -25,8 +25,8 @@ struct FolderEvent {
   bool isFolder = false;
 };
 
-/// The system's notifications of changes to the files directly inside some folders. It uses inotify itself, since only
-/// that says when a file is closed.
+/// The system's notifications of changes to the files directly inside some folders. Only Linux says when a file is
+/// closed; elsewhere each write counts as the last. The first folder must hold all the others.
 class FolderWatcher {
  public:
   FolderWatcher();
@@ -44,8 +44,9 @@ class FolderWatcher {
   std::vector<FolderEvent> wait(std::chrono::milliseconds patience);
 
  private:
-  int descriptor_;
-  std::map<int, Path> folders_;
+  struct State;
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace smelt

@@ -1,11 +1,11 @@
 #include "platform/interrupts.h"
 
-#include <unistd.h>
-
 #include <atomic>
-#include <csignal>
+#include <chrono>
+#include <thread>
 
 #include "platform/error.h"
+#include "platform/signals.h"
 
 namespace smelt {
 namespace {
@@ -19,10 +19,10 @@ thread_local int depth = 0;
 
 void endIfFree(unsigned now) {
   if (now == 0 || (now & kDelays) != 0) return;
-  if (endsNormally) _exit(0);
-  std::signal(static_cast<int>(now >> kSignalShift), SIG_DFL);
-  kill(getpid(), static_cast<int>(now >> kSignalShift));
+  endProcessBy(endsNormally ? 0 : static_cast<int>(now >> kSignalShift));
 }
+
+}  // namespace
 
 void onInterrupt(int number) {
   unsigned now = state;
@@ -31,27 +31,18 @@ void onInterrupt(int number) {
   endIfFree((now & kDelays) | number << kSignalShift);
 }
 
-}  // namespace
-
 void letWritesDelayInterrupts(bool isNormalEnd) {
   endsNormally = isNormalEnd;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action{};
-    sigaction(number, nullptr, &action);
-    if (action.sa_handler == SIG_IGN && (number == SIGHUP || !isNormalEnd)) continue;  // as under nohup
-    action.sa_handler = onInterrupt;
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-    sigaction(number, &action, nullptr);
-  }
-  // Past a quota on file size, a write should fail as it does on a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
+  catchInterrupts(isNormalEnd);
 }
 
 InterruptDelay::InterruptDelay() {
   if (depth++ > 0) return;
   unsigned now = state;
   do {
-    while (now > kDelays) pause();
+    while (now > kDelays) {
+      std::this_thread::sleep_for(std::chrono::hours(1));
+    }
   } while (!state.compare_exchange_weak(now, now + 1));
 }
 

@@ -9,6 +9,8 @@
 /// Looking at many files quickly, which is all that a build does when nothing has changed.
 namespace smelt {
 
+class DiskFolder;
+
 struct StampedEntry {
   std::string name;
   bool isFolder = false;
@@ -25,15 +27,14 @@ class OpenFolder {
   OpenFolder(const OpenFolder&) = delete;
   ~OpenFolder();
 
-  /// By name. Throws if the folder may not be read.
-  std::vector<StampedEntry> list() const;
+  /// By name. Throws if the folder may not be read. Without `stamps`, those may be left zero.
+  std::vector<StampedEntry> list(bool stamps = true) const;
   /// Empty if nothing has that name.
   std::optional<StampedEntry> find(std::string name) const;
 
  private:
   Path path_;
-  int descriptor_;
-  int error_;
+  std::unique_ptr<DiskFolder> folder_;
 };
 
 /// Whether any later change to the file will give it another stamp. That is not so within the tick of the file

@@ -1,12 +1,12 @@
 #include "reports/pictures.h"
 
 #include <algorithm>
-#include <charconv>
 #include <deque>
 
 #include <fmt/core.h>
 #include <glm/gtc/quaternion.hpp>
 
+#include <fast_float/fast_float.h>
 #include "image/codec.h"
 #include "io/load_model.h"
 #include "model/find_clip.h"
@@ -25,7 +25,7 @@ struct ReferenceFrame {
     clip = text.substr(file.size() + 1);
     const size_t bar = clip.rfind('|');
     const char* end = clip.data() + clip.size();
-    if (bar != clip.npos && std::from_chars(&clip[bar + 1], end, time).ptr == end) clip.resize(bar);
+    if (bar != clip.npos && fast_float::from_chars(&clip[bar + 1], end, time).ptr == end) clip.resize(bar);
   }
 
   std::string file;

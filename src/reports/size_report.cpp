@@ -74,6 +74,14 @@ struct Look {
   Findings findings;
 };
 
+// The largest file that is of the asset's own kind. A model's texture or an atlas's JSON may be larger still.
+const std::string& fileToShow(const Weight& weight) {
+  const auto found = std::ranges::find_if(weight.files, [&](const auto& file) {
+    return weight.type == "model" ? isModelFile(file.first) : extensionOf(file.first) != ".json";
+  });
+  return (found == weight.files.end() ? weight.files.at(0) : *found).first;
+}
+
 // At what has shipped, not at the source.
 Look lookAt(const Project& project, const Weight& weight) {
   Look look;
@@ -82,14 +90,14 @@ Look lookAt(const Project& project, const Weight& weight) {
     Image image;
     if (weight.type == "model") {
       Files files;
-      Model model = loadModel(project.output.text() + weight.files.at(0).first, files, ignored);
+      Model model = loadModel(project.output.text() + fileToShow(weight), files, ignored);
       look.findings = examine(model, {}).findings;
       for (ImageFile& file : model.images)
         ignoringErrors(
             [&] { file.bytes = file.bytes ? share(encodePng(decodePreview(*file.bytes, kThumbnailSide))) : nullptr; });
       image = decodeImage(thumbnailOf(model, {.cell = kThumbnailSide}, ignored));
     } else if (weight.type == "texture" || weight.type == "atlas") {
-      image = decodePreview(readFile(project.output.text() + weight.files.at(0).first), kThumbnailSide);
+      image = decodePreview(readFile(project.output.text() + fileToShow(weight)), kThumbnailSide);
     } else {
       return;
     }

@@ -85,7 +85,7 @@ int setAttribute(lua_State* state) {
   const std::string_view name = kAttributes[attribute];
   readNumbers(state, 3, name.data(), values, name == "color" ? 0 : -FLT_MAX, name == "color" ? 1 : FLT_MAX);
   for (size_t at = 0; (name == "normal" || name == "tangent") && at < values.size(); at += kWidths[attribute]) {
-    const float length = std::hypot(values[at], values[at + 1], values[at + 2]);
+    const float length = std::hypot(std::hypot(values[at], values[at + 1]), values[at + 2]);
     if (!std::isnormal(length)) luaL_error(state, "a %s needs a direction", name.data());
     for (size_t k = 0; k < 3; ++k) values[at + k] /= length;
     if (name == "tangent") values[at + 3] = std::copysign(1.0f, values[at + 3]);

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
+#include <re2/re2.h>
 #include "core/hash.h"
 #include "core/text.h"
 #include "platform/error.h"
-#include "platform/network.h"
 
 namespace smelt::server {
 namespace {
@@ -54,7 +54,8 @@ bool comesFromAnotherSite(const Request& request) {
 
 bool isLoopback(std::string_view host) {
   const std::string name = toLower(host);
-  return isLoopbackIpv4(name) || name == "localhost" || name.ends_with(".localhost") || name == "::1";
+  static const RE2 kIpv4(R"(127(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})");
+  return RE2::FullMatch(name, kIpv4) || name == "localhost" || name.ends_with(".localhost") || name == "::1";
 }
 
 void Access::check(const std::string& host) const {

@@ -7,13 +7,17 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include "platform/error.h"
 
-/// HTTP as the routes see it. Only http.cpp knows the library that speaks it.
+/// HTTP as the routes see it. native/ speaks it through sockets, and node/ through Node.
 namespace smelt::server {
 
 constexpr size_t kMaxBodyBytes = size_t{4} << 20;
 /// Each connection holds a thread, and further ones wait their turn.
 constexpr size_t kMaxConnections = 256;
+
+/// Content is sent in pieces of this size.
+constexpr size_t kPieceBytes = size_t{256} << 10;
 
 struct Request {
   using Values = std::map<std::string, std::string, std::less<>>;
@@ -56,7 +60,15 @@ struct Reply {
 /// The media type for a file's name.
 std::string mediaTypeOf(std::string_view name);
 
-/// Answers with 304 where the reply's ETag allows it, and serves single ranges.
+/// Turns a reply that has an ETag into a 304, or into the single range that the request asks for.
+Reply withConditions(const Request& request, Reply reply);
+
+enum class BodyFault : uint8_t { Form, Incomplete, TooLarge };
+Reply refusalOfBody(BodyFault fault);
+
+/// For an errno value.
+Error addressError(const std::string& host, int port, int number);
+
 class HttpServer {
  public:
   /// Port 0 takes a free one. Throws "serve.address" if it cannot be had.

@@ -1,9 +1,8 @@
 #include "server/shipped_files.h"
 
-#include <fstream>
-
 #include "core/text.h"
 #include "engine/ownership.h"
+#include "platform/file.h"
 
 namespace smelt::server {
 namespace {
@@ -15,7 +14,7 @@ std::string entityTag(const std::string& hash) { return '"' + hash + '"'; }
 // The paths of the sources that may ship at `path`, told by the name alone, since it may not have been baked yet.
 std::vector<std::string> possibleSourcesOf(const std::string& path) {
   std::vector<std::string> sources;
-  if (!path.starts_with('/') || Path(path).normal() != path || path.find('\0') != path.npos) return sources;
+  if (!path.starts_with('/') || Path(path).normal().text() != path || path.find('\0') != path.npos) return sources;
   for (size_t end = path.size(); end > path.rfind('/') + 1; --end) {
     const std::string_view suffix = std::string_view(path).substr(end);
     if (suffix.empty() || suffix.starts_with('~') || suffix == ".processed.glb" ||
@@ -43,15 +42,19 @@ std::optional<Shipped> findShipped(LiveProject& live, const std::string& path) {
 
 // A build replaces files by renaming, so one that is open stays whole. Empty if it was replaced before that.
 std::optional<Reply> openFile(const Shipped& shipped) {
-  const auto file = std::make_shared<std::ifstream>(shipped.file, std::ios::binary);
-  if (!*file || stampOf(shipped.file) != shipped.row.stamp || realPath(shipped.file) != shipped.file)
+  std::shared_ptr<const File> file;
+  ignoringErrors([&] { file = std::make_shared<File>(File::toRead(shipped.file)); });
+  if (!file || stampOf(shipped.file) != shipped.row.stamp || realPath(shipped.file) != shipped.file)
     return std::nullopt;
-  return Reply{.type = mediaTypeOf(shipped.file),
-               .headers = {{"ETag", entityTag(shipped.row.hash)}, {"Accept-Ranges", "bytes"}},
-               .size = shipped.row.stamp.size,
-               .read = [file](size_t offset, std::span<char> piece) {
-                 return file->seekg(static_cast<std::streamoff>(offset)).read(piece.data(), std::ssize(piece)).good();
-               }};
+  return Reply{
+      .type = mediaTypeOf(shipped.file),
+      .headers = {{"ETag", entityTag(shipped.row.hash)}, {"Accept-Ranges", "bytes"}},
+      .size = static_cast<size_t>(shipped.row.stamp.size),
+      .read = [file](size_t offset, std::span<char> piece) {
+        size_t count = 0;
+        ignoringErrors([&] { count = file->read(offset, {reinterpret_cast<uint8_t*>(piece.data()), piece.size()}); });
+        return count == piece.size();
+      }};
 }
 
 // A copy of an image ships with the models that point at it, so it follows the image, and then one of those.

@@ -5,7 +5,7 @@
 #include "config/scan_rules.h"
 #include "config/sidecar.h"
 #include "importers/registry.h"
-#include "platform/process.h"
+#include "platform/console.h"
 
 namespace smelt::server {
 namespace {

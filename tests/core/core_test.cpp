@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <filesystem>
+#include <thread>
 #include "core/byte_reader.h"
 #include "core/encoding.h"
 #include "core/files.h"
@@ -128,6 +130,31 @@ TEST(Os, CreateFileNeverReplaces) {
   EXPECT_FALSE(createFile(folder / "a", asBytes("second")));
   EXPECT_EQ(folder.read("a"), "first");
   EXPECT_EQ(listFolder(folder.path()).size(), 1U);
+}
+
+TEST(Parallel, NestedLoopsCallEachIndexOnce) {
+  constexpr size_t kSide = 40;
+  std::vector<std::atomic<int>> calls(kSide * kSide * kSide);
+  runWithThreads(6, [&] {
+    parallelFor(kSide, [&](size_t x) {
+      parallelFor(kSide,
+                  [&](size_t y) { parallelFor(kSide, [&](size_t z) { ++calls[(x * kSide + y) * kSide + z]; }); });
+    });
+  });
+  EXPECT_EQ(std::count(calls.begin(), calls.end(), 1), std::ssize(calls));
+}
+
+TEST(Parallel, AWaitingThreadStartsNoOuterTask) {
+  thread_local bool isInTask = false;
+  std::atomic<int> overlaps = 0;
+  runWithThreads(4, [&] {
+    parallelFor(200, [&](size_t) {
+      overlaps += std::exchange(isInTask, true);
+      parallelFor(8, [](size_t) { std::this_thread::yield(); });
+      isInTask = false;
+    });
+  });
+  EXPECT_EQ(overlaps, 0);
 }
 
 TEST(Parallel, TheErrorOfTheLowestIndexWins) {

@@ -3,10 +3,10 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   return()
 endif()
 
-set(src ${CMAKE_SOURCE_DIR}/src)
+set(src ${PROJECT_SOURCE_DIR}/src)
 add_executable(cache_threads cache_threads.cpp
   ${src}/assembly/outfit_cache.cpp ${src}/assembly/outfit_request.cpp ${src}/platform/error.cpp ${src}/core/report.cpp)
-target_include_directories(cache_threads PRIVATE ${src} ${CMAKE_SOURCE_DIR}/include)
+target_include_directories(cache_threads PRIVATE ${src} ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(cache_threads PRIVATE -fsanitize=thread -g1)
 target_link_options(cache_threads PRIVATE -fsanitize=thread)
 target_link_libraries(cache_threads PRIVATE fmt::fmt)
@@ -15,11 +15,11 @@ add_test(NAME OutfitCache.PassesThreadSanitizer COMMAND sh -c
   "if setarch -R true 2>/dev/null; then exec setarch -R \"$0\"; else exec \"$0\"; fi" $<TARGET_FILE:cache_threads>)
 
 add_test(NAME Library.ProgramsBuildAgainstTheInstalledPackage
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_install ${CMAKE_SOURCE_DIR} ${CMAKE_BINARY_DIR})
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_install ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 set_tests_properties(OutfitCache.PassesThreadSanitizer Library.ProgramsBuildAgainstTheInstalledPackage
   PROPERTIES TIMEOUT 600)
 
 # Never built here: these give clang-tidy the flags for those programs.
 add_library(installed_programs OBJECT EXCLUDE_FROM_ALL encode.cpp release_0_1.cpp
-  ${CMAKE_SOURCE_DIR}/examples/wardrobe/wardrobe.cpp)
-target_include_directories(installed_programs PRIVATE ${CMAKE_SOURCE_DIR}/include)
+  ${PROJECT_SOURCE_DIR}/examples/wardrobe/wardrobe.cpp)
+target_include_directories(installed_programs PRIVATE ${PROJECT_SOURCE_DIR}/include)

@@ -55,7 +55,8 @@ std::string TempFolder::read(const Path& relative) const { return std::string(as
 
 Outcome runSmelt(const std::vector<std::string>& arguments) {
   const TempFolder streams;
-  const std::string program = binFolder() / "smelt";
+  const std::string named = environmentVariable("SMELT_PROGRAM");
+  const std::string program = named.empty() ? (binFolder() / "smelt").text() : named;
   std::vector<char*> argv{const_cast<char*>(program.c_str())};
   for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
   argv.push_back(nullptr);

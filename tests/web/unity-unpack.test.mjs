@@ -29,6 +29,14 @@ test('real packages unpack to the bytes that they hold', needsShared, () => {
   }
 });
 
+test('a long path is taken from the entry before, in either form', () => {
+  const folder = `./${guidOf('a')}`;
+  const record = ` path=${folder}/pathname\n`;
+  const entries = [tarEntry('././@LongLink', `${folder}/asset\0`, 'L'), tarEntry('cut', 'bytes'),
+    tarEntry('PaxHeader', `${record.length + 2}${record}`, 'x'), tarEntry('cut', 'Assets/a.txt')];
+  assert.deepEqual(unpack(entries).written, ['out/Assets/a.txt', 'out/unity-index.txt']);
+});
+
 test('--only picks assets and indexes them all; --list writes nothing', () => {
   const entries = [packaged('Assets/a.WAV', 'a'), packaged('Assets\\樹\\b.png', 'bb')];
   const some = unpack(entries, { flags: ['--only', 'nothing', '樹/'] });

@@ -48,7 +48,7 @@ std::optional<Path> TextureSearch::locate(std::string_view reference) {
 
   std::optional<Path> exact;
   for (std::string_view tail = reference; !exact;) {
-    if (!tail.starts_with('/') && !tail.starts_with('\\')) exact = files_.find(folderOf(model_), tail);
+    if (!tail.starts_with('\\') && !Path(tail).isAbsolute()) exact = files_.find(folderOf(model_), tail);
     const size_t slash = tail.find_first_of("/\\");
     if (slash == tail.npos) break;
     tail.remove_prefix(slash + 1);
@@ -56,7 +56,8 @@ std::optional<Path> TextureSearch::locate(std::string_view reference) {
   if (exact && readable) return exact;
 
   if (std::optional<Path> found = findNamesake(name)) return found;
-  if (!exact && reference.starts_with('/') && files_.exists(reference)) return reference;
+  if (!exact && Path(reference).isAbsolute() && !Path(reference).isOnShare() && files_.exists(reference))
+    return reference;
   const std::optional<Path> farAway = findFarTexture(files_, folderOf(model_), reference, kExtensions);
   return farAway ? farAway : exact;
 }

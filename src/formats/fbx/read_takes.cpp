@@ -1,12 +1,12 @@
 #include "formats/fbx/read_takes.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
 #include <fmt/core.h>
 
+#include <fast_float/fast_float.h>
 #include "formats/fbx/read_curve.h"
 #include "platform/parallel.h"
 
@@ -162,7 +162,7 @@ double frameRate(const Document& document) {
   double rate = mode < std::size(kRates) ? kRates[mode] : 0;
   if (mode == kCustom) rate = document.settings().real("CustomFrameRate", 0);
   if (const std::string_view old = document.root()["Version5"]["Settings"]["FrameRate"].text(); rate == 0) {
-    std::from_chars(old.data(), old.data() + old.size(), rate);
+    fast_float::from_chars(old.data(), old.data() + old.size(), rate);
   }
   return rate > 0 && rate <= 1000 ? rate : 30;
 }

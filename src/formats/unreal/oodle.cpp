@@ -1,7 +1,6 @@
 #include "formats/unreal/oodle.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <mutex>
 
@@ -35,6 +34,14 @@ constexpr std::string_view kInstallFolders[] = {
 };
 constexpr int kFolderDepth = 4;
 
+#ifdef _WIN32
+constexpr std::string_view kLibraryNames = "oo2core*win64.dll";
+constexpr std::string_view kUsualName = "oo2core_9_win64.dll";
+#else
+constexpr std::string_view kLibraryNames = "lib{oo2core,ooz}*.so*";
+constexpr std::string_view kUsualName = "liboo2corelinux64.so.9";
+#endif
+
 std::vector<FolderEntry> newestFirst(const Path& folder) {
   std::vector<FolderEntry> entries;
   ignoringErrors([&] { entries = listFolder(folder); });
@@ -45,7 +52,7 @@ std::vector<FolderEntry> newestFirst(const Path& folder) {
 void addLibrariesBelow(const Path& folder, int depth, std::vector<Path>& found) {
   for (const FolderEntry& entry : newestFirst(folder)) {
     if (entry.isFolder && depth > 0) addLibrariesBelow(folder / entry.name, depth - 1, found);
-    if (!entry.isFolder && matchesGlob("lib{oo2core,ooz}*.so*", entry.name)) found.push_back(folder / entry.name);
+    if (!entry.isFolder && matchesGlob(kLibraryNames, toLower(entry.name))) found.push_back(folder / entry.name);
   }
 }
 
@@ -57,10 +64,10 @@ void addLibrariesAt(const Path& place, std::vector<Path>& found) {
 
 std::vector<Path> usualLibraries() {
   std::vector<Path> found;
-  std::vector<Path> parents{"/opt"};
-  if (const char* home = std::getenv("HOME")) {
-    addLibrariesBelow(Path(home) / ".smelt/oodle", 0, found);
-    parents.emplace_back(home);
+  std::vector<Path> parents{usesWindowsPaths() ? Path(environmentVariable("ProgramFiles")) / "Epic Games" : "/opt"};
+  if (const Path home = homeFolder(); !home.empty()) {
+    addLibrariesBelow(home / ".smelt/oodle", 0, found);
+    parents.push_back(home);
   }
   for (const Path& parent : parents) {
     for (const FolderEntry& entry : newestFirst(parent)) {
@@ -88,8 +95,7 @@ Library load(const std::string& place) {
 const Library& libraryAt(const std::optional<std::string>& given) {
   static std::mutex mutex;
   static std::map<std::string, Library> loaded;
-  const char* variable = std::getenv("SMELT_OODLE");
-  const std::string place = given.value_or(variable ? variable : "");
+  const std::string place = given.value_or(environmentVariable("SMELT_OODLE"));
   const std::lock_guard lock(mutex);
   const auto found = loaded.find(place);
   return found != loaded.end() ? found->second : loaded[place] = load(place);
@@ -103,8 +109,9 @@ void Oodle::decompress(ByteView packed, std::span<uint8_t> raw) const {
   const Library& library = libraryAt(place_);
   if (!library.decompress) {
     throw Error(std::string(kNoOodle), fmt::format("its data is packed with Oodle, and {}", library.trouble),
-                "Name liboo2corelinux64.so.9, or an Unreal install, with --oodle or SMELT_OODLE; or put the library "
-                "in ~/.smelt/oodle.");
+                fmt::format("Name {}, or an Unreal install, with --oodle or SMELT_OODLE; or put the library "
+                            "in ~/.smelt/oodle.",
+                            kUsualName));
   }
   // Decoders work in whole vectors, and may overrun either buffer by a few.
   constexpr size_t kSlack = 256;

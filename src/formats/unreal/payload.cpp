@@ -77,7 +77,7 @@ Payload readCompressedBuffer(Archive& in) {
   const uint64_t checksum = readBigEndian(in, 4);
   const auto [method, compressor, level, exponent] = in.read<std::array<uint8_t, 4>>();
   const size_t blocks = readBigEndian(in, 4);
-  Payload payload{Payload::Codec::Oodle, readBigEndian(in, 8), size_t{1} << std::min<int>(exponent, 63)};
+  Payload payload{Payload::Codec::Oodle, readBigEndian(in, 8), uint64_t{1} << std::min<int>(exponent, 63)};
   in.skip(40);
   const ByteView checked = start.take(kHeaderBytes + (method == 0 ? 0 : 4 * blocks)).subspan(8);
   if (libdeflate_crc32(0, checked.data(), checked.size()) != checksum) throw damaged("its payload fails its checksum");

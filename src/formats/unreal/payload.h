@@ -12,8 +12,8 @@ struct Payload {
   enum class Codec : uint8_t { Stored, Zlib, Oodle };
 
   Codec codec = Codec::Stored;
-  size_t size = 0;       // once unpacked
-  size_t blockSize = 0;  // likewise, of each block but the last
+  uint64_t size = 0;       // once unpacked
+  uint64_t blockSize = 0;  // likewise, of each block but the last
   std::vector<ByteView> blocks;
 
   std::string_view codecName() const;

@@ -1,1 +1,1 @@
-smelt_layer(COLD PACKAGES libarchive libxxhash re2 zlib)
+smelt_layer(COLD PACKAGES libxxhash re2 zlib)

@@ -1,87 +1,23 @@
 #include "packs/unity/unpack.h"
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include "core/decode_text.h"
 #include "core/text.h"
 #include "packs/unity/assets.h"
 #include "packs/unity/pattern.h"
+#include "packs/unity/tar_reader.h"
+#include "platform/file.h"
 #include "platform/interrupts.h"
 #include "platform/process.h"
 
 namespace smelt::unity {
 namespace {
 
-constexpr size_t kChunkBytes = size_t{256} << 10;
 constexpr size_t kMaxPathBytes = 4096;
-
-// zlib inflates, because libarchive's own filter does not check the checksum.
-class TarStream {
- public:
-  explicit TarStream(const Path& path)
-      : gzip_(gzopen(path.c_str(), "rbe"), gzclose), tar_(archive_read_new(), archive_read_free) {
-    if (!gzip_) throw Error("file.read", "cannot read: " + std::generic_category().message(errno));
-    gzbuffer(gzip_.get(), kChunkBytes);
-    archive_read_support_format_tar(tar_.get());
-    const auto supply = [](archive*, void* self, const void** data) -> la_ssize_t {
-      *data = static_cast<TarStream*>(self)->inflated_.data();
-      return static_cast<TarStream*>(self)->inflate();
-    };
-    if (archive_read_open(tar_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) {
-      rejectLfsPointer(ByteView(inflated_).first(200));
-      throw Error("unity.not-a-package", "is not a Unity package, or only the first few bytes of one");
-    }
-  }
-
-  /// Null after the last.
-  archive_entry* next() {
-    InterruptDelay::yield();
-    archive_entry* entry = nullptr;
-    const int status = archive_read_next_header(tar_.get(), &entry);
-    if (status < ARCHIVE_WARN) fail();
-    if (status != ARCHIVE_EOF) return entry;
-    while (inflate() > 0) {
-    }
-    if (gzipStatus() != Z_OK) fail();
-    return nullptr;
-  }
-
-  /// The next part of the entry; empty at its end.
-  std::string_view read() {
-    InterruptDelay::yield();
-    const la_ssize_t count = archive_read_data(tar_.get(), chunk_.data(), chunk_.size());
-    if (count < 0) fail();
-    return {chunk_.data(), static_cast<size_t>(count)};
-  }
-
-  size_t position() const { return static_cast<size_t>(gzoffset(gzip_.get())); }
-
- private:
-  int inflate() { return gzread(gzip_.get(), inflated_.data(), kChunkBytes); }
-
-  int gzipStatus() const {
-    int status = Z_OK;
-    gzerror(gzip_.get(), &status);
-    return status;
-  }
-
-  [[noreturn]] void fail() const {
-    const bool cut = gzipStatus() == Z_BUF_ERROR || (gzipStatus() == Z_OK && gzeof(gzip_.get()));
-    throw Error(cut ? "unity.truncated" : "unity.damaged", cut ? "is cut short" : "is damaged");
-  }
-
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> gzip_;
-  std::unique_ptr<archive, int (*)(archive*)> tar_;
-  Bytes inflated_ = Bytes(kChunkBytes);
-  std::vector<char> chunk_ = std::vector<char>(kChunkBytes);
-};
 
 // Empty if the path could lead out of the output folder, or is not one that a file system takes.
 std::string safePath(std::string text) {
@@ -98,9 +34,7 @@ std::string safePath(std::string text) {
 
 bool haveSameBytes(const Path& first, const Path& second) {
   if (stampOf(first).value_or(FileStamp()).size != stampOf(second).value_or(FileStamp()).size) return false;
-  std::ifstream a(first, std::ios::binary);
-  std::ifstream b(second, std::ios::binary);
-  return a && b && std::equal(std::istreambuf_iterator<char>(a), {}, std::istreambuf_iterator<char>(b), {});
+  return stampOf(second) && sha256OfStream(streamOfFile(first)) == sha256OfStream(streamOfFile(second));
 }
 
 // The package has a folder for each GUID, and mostly names an asset's path only after its bytes. So those wait in a
@@ -121,14 +55,13 @@ class Unpacker {
   }
 
   void run(const Progress& progress) {
-    const std::optional<FileStamp> stamp = stampOf(job_.package);
-    if (!stamp) readFile(job_.package);  // which says why
-    TarStream stream(job_.package);
+    TarReader stream(job_.package);
+    const uint64_t size = stampOf(job_.package).value_or(FileStamp()).size;
     bool whole = true;
     try {
-      while (archive_entry* entry = stream.next()) {
-        take(stream, entry);
-        progress(stream.position() >> 20, (stamp->size >> 20) + 1, "MiB");
+      while (const std::optional<TarEntry> entry = stream.next()) {
+        take(stream, *entry);
+        progress(stream.position() >> 20, (size >> 20) + 1, "MiB");
       }
     } catch (const Error& error) {
       if (!error.code().starts_with("unity.")) throw;
@@ -136,7 +69,7 @@ class Unpacker {
       report_.add(
           {Severity::Error, error.code(), job_.package,
            fmt::format("{} after {} of {}, and {} assets{}", error.message().text, formatBytes(stream.position()),
-                       formatBytes(stamp->size), named_, last_.empty() ? "" : ", the last " + last_),
+                       formatBytes(size), named_, last_.empty() ? "" : ", the last " + last_),
            "Download it again. The files before that point were written."});
     }
     if (whole && named_ == 0) throw Error("unity.not-a-package", "is an archive, but holds no Unity asset");
@@ -148,17 +81,16 @@ class Unpacker {
     std::optional<std::string> path;  // empty if it is refused
     bool wanted = true;
     bool hasContent = false;
-    size_t bytes = 0;
+    uint64_t bytes = 0;
     std::vector<std::pair<Path, std::string_view>> waiting;  // each with the suffix that it gets
   };
 
-  void take(TarStream& stream, archive_entry* entry) {
-    const Path name = Path(archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "").normal();
+  void take(TarReader& stream, const TarEntry& entry) {
+    const Path name = Path(entry.path).normal();
     const std::string part = name.filename();
-    if (archive_entry_filetype(entry) == AE_IFDIR || (part != "asset" && part != "asset.meta" && part != "pathname"))
-      return;
+    if (entry.kind == TarEntry::Kind::Folder || (part != "asset" && part != "asset.meta" && part != "pathname")) return;
     Asset& asset = assets_[toLower(name.parent().filename().text())];
-    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry)) {
+    if (entry.kind != TarEntry::Kind::File) {
       asset.hasContent = true;
       return report_.add({Severity::Error, "unity.link", job_.package,
                           fmt::format("skipped {}, which is a link and no file", name.text())});
@@ -168,7 +100,7 @@ class Unpacker {
     } else {
       if (asset.wanted && !job_.list) asset.waiting.emplace_back(spool(stream), part == "asset" ? "" : ".meta");
       asset.hasContent |= part == "asset";
-      if (part == "asset") asset.bytes = archive_entry_size(entry);
+      if (part == "asset") asset.bytes = entry.size;
     }
     if (!asset.path) return;
     for (const auto& [file, suffix] : std::exchange(asset.waiting, {})) {
@@ -192,14 +124,11 @@ class Unpacker {
         {Severity::Error, "unity.unsafe-path", job_.package, fmt::format("skipped \"{:.200}\": {}", path, cause)});
   }
 
-  Path spool(TarStream& stream) {
-    if (spooled_ == 0) makeFolders(waitingRoom_);
+  Path spool(TarReader& stream) {
     const Path path = waitingRoom_ / std::to_string(spooled_++);
-    std::ofstream file(path.text(), std::ios::binary);
-    for (std::string_view chunk = stream.read(); file && !chunk.empty(); chunk = stream.read())
-      file.write(chunk.data(), std::ssize(chunk));
-    file.close();
-    if (!file) throw Error("file.write", "cannot write: " + std::generic_category().message(errno)).in(output_);
+    writeStream(path, [&](const ByteSink& write) {
+      for (std::string_view chunk = stream.read(); !chunk.empty(); chunk = stream.read()) write(asBytes(chunk));
+    });
     return path;
   }
 
@@ -238,7 +167,7 @@ class Unpacker {
   void finish(bool whole) {
     std::map<std::string, Metrics> listed;
     size_t files = 0;
-    size_t bytes = 0;
+    uint64_t bytes = 0;
     for (const auto& [guid, asset] : assets_) {
       if (!asset.path && whole)
         report_.add({Severity::Warning, "unity.no-path", job_.package,

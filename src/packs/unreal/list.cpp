@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <fstream>
 #include <map>
 
 #include "formats/unreal/clip.h"
 #include "packs/unreal/content.h"
 #include "packs/unreal/inspect.h"
 #include "packs/unreal/load.h"
+#include "platform/file.h"
 #include "platform/parallel.h"
 
 namespace smelt {
@@ -42,20 +42,12 @@ void addPackagesBelow(const Path& folder, const Path& below, std::vector<Row>& r
 }
 
 Package readHeader(const Path& file) {
-  const std::optional<FileStamp> stamp = stampOf(file);
-  std::ifstream in;
-  if (stamp) in.open(file, std::ios::binary);
-  Bytes start;
-  const auto readUpTo = [&](uint64_t size) {
-    const size_t before = start.size();
-    start.resize(std::clamp<uint64_t>(size, before, stamp ? stamp->size : 0));
-    in.read(reinterpret_cast<char*>(start.data() + before), static_cast<std::streamsize>(start.size() - before));
-    if (!in || !in.is_open()) throw Error("file.read", "cannot be read");
-  };
-  readUpTo(kSummaryBytes);
+  const File opened = File::toRead(file);
+  Bytes start = opened.read(0, kSummaryBytes);
   rejectLfsPointer(start);
-  readUpTo(headerSizeOf(start));
-  return readPackageHeader(share(std::move(start)), stamp->size);
+  const uint64_t size = std::min<uint64_t>(headerSizeOf(start), opened.size());
+  if (size > start.size()) start = opened.read(0, size);
+  return readPackageHeader(share(std::move(start)), opened.size());
 }
 
 std::string detailOf(const Package& package) {

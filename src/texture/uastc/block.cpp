@@ -306,7 +306,7 @@ PackedBlock pack(const Block& block) {
 }
 
 std::optional<Block> unpack(const PackedBlock& packed) {
-  const auto* mode = std::ranges::find_if(
+  const auto mode = std::ranges::find_if(
       kModes, [&](const Mode& candidate) { return (packed[0] & ((1 << candidate.codeBits) - 1)) == candidate.code; });
   if (mode == kModes.end()) return std::nullopt;
   Block block;

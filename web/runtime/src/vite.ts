@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Plugin, ResolvedConfig, ViteDevServer } from 'vite';
-import { messageLogger, runProgram } from './vite-program.js';
+import { type CommandLine, findProgram, messageLogger, runProgram } from './vite-program.js';
 import { forward } from './vite-proxy.js';
 
 export interface SmeltOptions {
@@ -13,7 +13,7 @@ export interface SmeltOptions {
   profile?: string;
   /** As `--entry`: `vite build` ships only what these paths, globs or GUIDs reach. */
   entries?: string[];
-  /** The program, if it is not `smelt` on PATH or `$SMELT_PROGRAM`. */
+  /** The program, if it is not `$SMELT_PROGRAM`, that of the package smelt-assets, or `smelt` on PATH. */
   program?: string;
 }
 
@@ -44,12 +44,12 @@ export default function smelt(options: SmeltOptions = {}): Plugin {
   const folder = path.posix.normalize(`/${options.folder ?? 'smelt'}/`).slice(1);
   if (!folder) throw new Error('[smelt] "folder" must name a folder below the site\'s root');
   let config: ResolvedConfig;
+  let program: CommandLine;
 
   function run(command: string, flags: string[], onReport: Parameters<typeof runProgram>[2]): ReturnType<typeof runProgram> {
     const project = path.resolve(config.root, options.project ?? (existsSync(path.join(config.root, 'smelt.json')) ? '.' : 'art'));
-    const named = options.program?.includes('/') ? path.resolve(config.root, options.program) : options.program;
     const entries = options.entries?.length ? ['--entry', ...options.entries] : [];
-    return runProgram(named ?? process.env.SMELT_PROGRAM ?? 'smelt', [command, project, ...(options.profile ? ['--profile', options.profile] : []), ...entries, ...flags], onReport);
+    return runProgram(program, [command, project, ...(options.profile ? ['--profile', options.profile] : []), ...entries, ...flags], onReport);
   }
 
   function startServer(): Promise<{ target: URL; stop: () => Promise<void> }> {
@@ -115,7 +115,10 @@ export default function smelt(options: SmeltOptions = {}): Plugin {
     name: 'smelt',
     // Vite need not watch the cache, which has several files for each asset.
     config: () => ({ server: { watch: { ignored: ['**/.smelt/**'] } } }),
-    configResolved: (resolved) => void (config = resolved),
+    async configResolved(resolved) {
+      config = resolved;
+      program = await findProgram(config.root, options.program);
+    },
     configureServer,
     resolveId: (id) => (id === VIRTUAL ? `\0${VIRTUAL}` : undefined),
     load(id) {

@@ -1,0 +1,1 @@
+export { runRequest as runOnBytes } from './request.js';
