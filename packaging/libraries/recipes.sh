@@ -161,7 +161,7 @@ recipe_astc-encoder() {
         [[ $variant == plain ]] || grep -oP '(?<=astcenc_)\w+(?=\($)' Source/astcenc.h | sed "s/.*/#define astcenc_& ${variant}_&/"
         # shellcheck disable=SC2086
         printf '#define ASTCENC_%s %s\n' ${variants[$variant]}
-        printf '#define ASTCENC_DYNAMIC_LIBRARY\nnamespace %s {\n#include "%s"\n}\n' "$variant" "$PWD/$name"
+        printf '#define ASTCENC_DYNAMIC_LIBRARY\nnamespace %s {\nusing ::abs;\n#include "%s"\n}\n' "$variant" "$PWD/$name"
       } >"${files[$variant/$name]}"
     done
   done
@@ -176,8 +176,11 @@ recipe_astcenc-absent() {
   provides astcenc -lastcenc
 }
 
+# The vector forms of its filters round differently on each CPU, so those are built as plain code.
 recipe_meshoptimizer() {
-  archive meshoptimizer -- src/*.cpp
+  cp src/* "$work"
+  sed -i '1i#define MESHOPTIMIZER_NO_SIMD' "$work/vertexfilter.cpp"
+  archive meshoptimizer -- "$work"/*.cpp
   headers . src/meshoptimizer.h
   provides meshoptimizer -lmeshoptimizer
 }

@@ -48,9 +48,11 @@ choose_target() {
       install_missing g++-mingw-w64-x86-64-posix
       gnu_tools x86_64-w64-mingw32 -posix
       # g++ does not align the stack for AVX on Windows, so the assembler takes the demand out of its moves.
+      # It also keeps values in registers that its own copy of an inline function spares, though the linker may take
+      # another file's copy.
       # MinGW's inline float functions would go round the maths that all targets share.
       flags=(-ffp-contract=off -fno-math-errno -Wa,-muse-unaligned-vector-move,-mbig-obj -D__CRT__NO_INLINE
-        -D_WIN32_WINNT=0x0A00)
+        -D_WIN32_WINNT=0x0A00 -fno-ipa-ra)
       runtime_notices=(/usr/share/doc/{gcc-mingw-w64-base,mingw-w64-common}/copyright)
       link_flags=(-static -Wl,--gc-sections,--stack,8388608 -s)
       cmake_target=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=x86_64
