@@ -2,6 +2,7 @@
 #include "platform/folder_watcher.h"
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "platform/file_system.h"
@@ -15,7 +16,18 @@ constexpr DWORD kWatchedChanges = FILE_NOTIFY_CHANGE_FILE_NAME | FILE_NOTIFY_CHA
 // The most that a network share takes.
 constexpr DWORD kBufferBytes = 1 << 16;
 
+std::mutex watchMutex;
+HANDLE watchedHandle = nullptr;
+OVERLAPPED* pendingWatch = nullptr;
+
 }  // namespace
+
+void windows::cancelWatch() {
+  watchMutex.lock();
+  DWORD size = 0;
+  if (watchedHandle && CancelIoEx(watchedHandle, pendingWatch))
+    GetOverlappedResult(watchedHandle, pendingWatch, &size, TRUE);
+}
 
 struct FolderWatcher::State {
   Path root;
@@ -26,16 +38,22 @@ struct FolderWatcher::State {
   std::set<Path> folders;
 
   bool readNext() {
+    const std::lock_guard lock(watchMutex);
+    watchedHandle = handle.get();
+    pendingWatch = &reading;
     reading = {.hEvent = ready.get()};
     ResetEvent(ready.get());
     if (ReadDirectoryChangesW(handle.get(), buffer.data(), kBufferBytes, TRUE, kWatchedChanges, nullptr, &reading,
                               nullptr))
       return true;
+    watchedHandle = nullptr;
     handle.reset();
     return false;
   }
 
   void stop() {
+    const std::lock_guard lock(watchMutex);
+    watchedHandle = nullptr;
     DWORD size = 0;
     if (handle && CancelIoEx(handle.get(), &reading)) GetOverlappedResult(handle.get(), &reading, &size, TRUE);
     ResetEvent(ready.get());

@@ -11,8 +11,9 @@
 #include "platform/signals.h"
 #include "platform/windows/system.h"
 
-// It needs windows.h first.
+// They need windows.h first.
 #include <shellapi.h>
+#include <winsock2.h>
 
 namespace smelt {
 namespace {
@@ -120,6 +121,14 @@ void catchInterrupts(bool) {
   static_cast<void>(kIsCaught);
 }
 
-void endProcessBy(int number) { TerminateProcess(GetCurrentProcess(), number == 0 ? 0 : STATUS_CONTROL_C_EXIT); }
+void endProcessBy(int number) {
+  // Wine can hang in a process that is ended while it waits for files or sockets, so those waits end first.
+  constexpr DWORD kMillisecondsToNotice = 100;
+  cancelWatch();
+  while (WSACleanup() == 0) {
+  }
+  Sleep(kMillisecondsToNotice);
+  TerminateProcess(GetCurrentProcess(), number == 0 ? 0 : STATUS_CONTROL_C_EXIT);
+}
 
 }  // namespace smelt

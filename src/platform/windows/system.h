@@ -34,6 +34,9 @@ Handle openHandle(const std::wstring& native, DWORD access, DWORD disposition = 
 /// The path, free of links, by which a handle's file is known. Empty if it has none.
 Path pathOfHandle(HANDLE handle);
 
+/// Ends the wait for file events, for good.
+void cancelWatch();
+
 /// For the many functions that fill a buffer, and return the size that they need if it is too small.
 template <class Fill>
 std::wstring filledText(Fill fill) {
