@@ -10,6 +10,7 @@
 #include <glm/vec4.hpp>
 
 #include "smelt/material.h"
+#include "smelt/shared_array.h"
 
 namespace smelt {
 
@@ -24,25 +25,25 @@ constexpr size_t cornersOf(Topology topology) { return static_cast<size_t>(topol
 struct NamedStream {
   std::string name;
   uint32_t components = 1;
-  std::vector<float> values;
+  SharedArray<float> values;
 };
 
 struct ColorSet {
-  std::vector<glm::vec4> values;  // linear
+  SharedArray<glm::vec4> values;  // linear
   bool hasAlpha = true;
 };
 
 /// Four joints for each vertex, as indices into the skin's joints.
 struct InfluenceSet {
-  std::vector<glm::u16vec4> joints;
-  std::vector<glm::vec4> weights;
+  SharedArray<glm::u16vec4> joints;
+  SharedArray<glm::vec4> weights;
 };
 
 /// Offsets for each vertex. An empty stream moves nothing.
 struct MorphTarget {
-  std::vector<glm::vec3> positions;
-  std::vector<glm::vec3> normals;
-  std::vector<glm::vec3> tangents;
+  SharedArray<glm::vec3> positions;
+  SharedArray<glm::vec3> normals;
+  SharedArray<glm::vec3> tangents;
   std::vector<NamedStream> others;
 };
 
@@ -56,11 +57,11 @@ struct VariantMaterial : Element {
 struct Primitive : Element {
   Topology topology = Topology::Triangles;
   Packing packing = Packing::List;
-  std::vector<uint32_t> indices;  // always present; triangles wind counter-clockwise
-  std::vector<glm::vec3> positions;
-  std::vector<glm::vec3> normals;
-  std::vector<glm::vec4> tangents;
-  std::vector<std::vector<glm::vec2>> uvs;  // by set, with the origin at the top left
+  SharedArray<uint32_t> indices;  // always present; triangles wind counter-clockwise
+  SharedArray<glm::vec3> positions;
+  SharedArray<glm::vec3> normals;
+  SharedArray<glm::vec4> tangents;
+  std::vector<SharedArray<glm::vec2>> uvs;  // by set, with the origin at the top left
   std::vector<ColorSet> colors;
   std::vector<InfluenceSet> influences;
   std::vector<NamedStream> custom;

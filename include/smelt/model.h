@@ -69,10 +69,10 @@ struct Track : Element {
   NodeId node;
   Property property = Property::Translation;
   Interpolation interpolation = Interpolation::Linear;
-  std::vector<float> times;  // seconds, rising
+  SharedArray<float> times;  // seconds, rising
   /// For each key: xyz, a quaternion's xyzw, or a weight for each morph target.
   /// A cubic spline has three such groups: in-tangent, value, out-tangent.
-  std::vector<float> values;
+  SharedArray<float> values;
   uint32_t otherComponents = 1;  // of each value of an `Other` track
   Element target;
 };
@@ -111,5 +111,9 @@ struct Model : Element {
   Table<PhysicsJoint> physicsJoints;
   PhysicsSettings physics;
 };
+
+/// Makes the model's vertex streams and tracks immutable, so that its copies, merges and outfits hold the same memory.
+/// A model that `load` returns is so already.
+void shareArrays(Model& model);
 
 }  // namespace smelt

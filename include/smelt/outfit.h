@@ -159,7 +159,7 @@ class PartRemap {
   std::map<std::pair<MeshId, uint32_t>, std::vector<uint32_t>> vertices_;
 };
 
-/// One model on one skeleton. It shares its parts' image bytes, and nothing else.
+/// One model on one skeleton. It shares its parts' image bytes, and those of their arrays that are shared and unchanged.
 struct Outfit {
   SharedModel model;
   OutfitRequest request;

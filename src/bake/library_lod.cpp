@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "bake/lods.h"
+#include "model/sharing.h"
 #include "model/validate.h"
 #include "smelt/lod.h"
 
@@ -11,6 +12,7 @@ std::vector<LevelOfDetail> makeLevelsOfDetail(Model model, const LodOptions& opt
   if (!std::ranges::all_of(options.ratios, isShare) || !(options.pixelError > 0))
     throw Error("settings.invalid", "each ratio must be over 0 and at most 1, and pixelError over 0");
   validate(model);
+  unshareArrays(model);
   ModelSettings settings;
   settings.lodRatios = options.ratios;
   if (!options.ratios.empty()) settings.lodCount = static_cast<int>(options.ratios.size());

@@ -49,7 +49,7 @@ void dropStillMorphStreams(Model& model) {
   for (Mesh& mesh : model.meshes) {
     for (Primitive& primitive : mesh.primitives) {
       for (MorphTarget& target : primitive.targets) {
-        for (std::vector<glm::vec3>* offsets : {&target.positions, &target.normals, &target.tangents}) {
+        for (SharedArray<glm::vec3>* offsets : {&target.positions, &target.normals, &target.tangents}) {
           if (std::ranges::all_of(*offsets, [](const glm::vec3& offset) { return offset == glm::vec3(0); }))
             *offsets = std::vector<glm::vec3>();
         }

@@ -80,10 +80,10 @@ void appendPrimitive(Primitive& whole, const Primitive& part) {
   };
   whole.uvs.resize(std::max(whole.uvs.size(), part.uvs.size()));
   for (size_t set = 0; set < whole.uvs.size(); ++set)
-    join(whole.uvs[set], set < part.uvs.size() ? part.uvs[set] : std::vector<glm::vec2>(), glm::vec2(0));
+    join(whole.uvs[set], set < part.uvs.size() ? part.uvs[set].view() : std::vector<glm::vec2>(), glm::vec2(0));
   whole.colors.resize(std::max(whole.colors.size(), part.colors.size()));
   for (size_t set = 0; set < whole.colors.size(); ++set)
-    join(whole.colors[set].values, set < part.colors.size() ? part.colors[set].values : std::vector<glm::vec4>(),
+    join(whole.colors[set].values, set < part.colors.size() ? part.colors[set].values.view() : std::vector<glm::vec4>(),
          glm::vec4(1));
   join(whole.normals, part.normals, glm::vec3(0));
   join(whole.tangents, part.tangents, glm::vec4(0));

@@ -89,7 +89,7 @@ bool moveUsesOfSecondSet(Model& model) {
   }
   for (Mesh& mesh : model.meshes) {
     for (Primitive& primitive : mesh.primitives) {
-      if (primitive.uvs.size() > 1) primitive.uvs.insert(primitive.uvs.begin() + 1, std::vector(primitive.uvs[1]));
+      if (primitive.uvs.size() > 1) primitive.uvs.insert(primitive.uvs.begin() + 1, SharedArray(primitive.uvs[1]));
     }
   }
   return true;

@@ -76,7 +76,7 @@ void roundDirections(Primitive& primitive, std::span<const Material* const> mate
   for (glm::vec4& tangent : primitive.tangents) tangent = {roundDirection(tangent, bitsFor(8, tolerance)), tangent.w};
   const float step = std::ldexp(1.0f, 2 - bits);
   for (MorphTarget& target : primitive.targets) {
-    for (std::vector<glm::vec3>* offsets : {&target.normals, &target.tangents}) {
+    for (SharedArray<glm::vec3>* offsets : {&target.normals, &target.tangents}) {
       for (glm::vec3& offset : *offsets) {
         if (offset == glm::vec3(0)) continue;
         for (int k = 0; k < 3; ++k) offset[k] = roundToStep(offset[k], step);

@@ -13,6 +13,7 @@ Model loadNamed(const Path& path, Report& report) {
   Report loading;
   Model model = inFile(path, [&] { return loadModel(path, files, loading); });
   report.addMessages(loading, path);
+  shareArrays(model);
   return model;
 }
 

@@ -157,7 +157,7 @@ class ClipCompressor {
     Track packed = packTrack(keys, {limit.maxError * (isSpline ? 0.75f : 1), morphSize}, sharedTimes_);
     // A spline's key holds three values, which are not rounded and so take about three times the bits.
     if (isSpline && packed.times.size() > 9 * source.times.size()) return source;
-    if (packed.times.size() > 2 && std::ranges::count(sharedTimes_, packed.times) == 0) {
+    if (packed.times.size() > 2 && std::ranges::count(sharedTimes_, packed.times.view()) == 0) {
       if (sharedTimes_.size() == kMostSharedTimes) sharedTimes_.erase(sharedTimes_.begin());
       sharedTimes_.push_back(packed.times);
     }

@@ -6,7 +6,7 @@ namespace smelt {
 namespace {
 
 template <class T>
-std::vector<T> gathered(const std::vector<T>& stream, std::span<const uint32_t> sources, size_t width = 1) {
+std::vector<T> gathered(const SharedArray<T>& stream, std::span<const uint32_t> sources, size_t width = 1) {
   std::vector<T> values;
   if (stream.empty()) return values;
   values.reserve(sources.size() * width);

@@ -42,7 +42,7 @@ size_t openEdges(const Mesh& mesh) {
 
 TEST(Weld, JoinsOnlyVerticesThatAgreeInEverything) {
   Primitive box = test::boxShape();
-  gatherVertices(box, std::vector(box.indices));
+  gatherVertices(box, SharedArray(box.indices));
   std::iota(box.indices.begin(), box.indices.end(), 0U);
   weld(box);
   EXPECT_EQ(box.vertexCount(), 24U);

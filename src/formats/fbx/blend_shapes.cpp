@@ -102,7 +102,7 @@ void addTargets(std::span<const Shape> shapes, const glm::dmat4& transform, size
   // They also expect normals in all of a primitive's targets, or in none.
   for (PolygonPart& part : parts) {
     std::vector<MorphTarget>& targets = part.primitive.targets;
-    if (std::ranges::all_of(targets, &std::vector<glm::vec3>::empty, &MorphTarget::normals)) continue;
+    if (std::ranges::all_of(targets, &SharedArray<glm::vec3>::empty, &MorphTarget::normals)) continue;
     for (MorphTarget& target : targets) target.normals.resize(part.points.size(), glm::vec3(0));
   }
 }

@@ -11,9 +11,9 @@ namespace {
 
 using FloatView = std::span<const float>;
 
-template <class Vector>
-FloatView flat(const std::vector<Vector>& vectors) {
-  return {reinterpret_cast<const float*>(vectors.data()), vectors.size() * sizeof(Vector) / sizeof(float)};
+template <class Vectors>
+FloatView flat(const Vectors& vectors) {
+  return {reinterpret_cast<const float*>(vectors.data()), vectors.size() * sizeof(vectors[0]) / sizeof(float)};
 }
 
 Extremes extremesOf(FloatView values, uint32_t components) {
@@ -177,7 +177,7 @@ std::vector<Attributes> addTargets(BinaryBuilder& builder, const Primitive& prim
 
 size_t addIndices(BinaryBuilder& builder, const Primitive& primitive, const PackedFaces& faces) {
   const Use use = faces.mode == kTriangles ? Use::Triangles : Use::Indices;
-  const std::vector<uint32_t>& indices = faces.indices.empty() ? primitive.indices : faces.indices;
+  const std::vector<uint32_t>& indices = faces.indices.empty() ? primitive.indices.view() : faces.indices;
   if (primitive.vertexCount() > UINT16_MAX) {
     return builder.add({use, Component::U32},
                        faces.indices.empty() ? bytesOf(indices) : builder.keep(copyOf(bytesOf(indices))));

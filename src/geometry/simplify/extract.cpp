@@ -146,7 +146,7 @@ class PartExtractor {
 
   // Fitted values may overshoot, so they are held to the range that the source has.
   template <class Vector>
-  void writeClamped(const Layer& layer, const std::vector<Vector>& before, std::vector<Vector>& after) {
+  void writeClamped(const Layer& layer, const SharedArray<Vector>& before, SharedArray<Vector>& after) {
     Vector low(INFINITY);
     Vector high(-INFINITY);
     for (const Vector& value : before) {
