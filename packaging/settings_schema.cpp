@@ -3,6 +3,7 @@
 #include "config/sidecar.h"
 #include "core/json.h"
 #include "doctor/fixes.h"
+#include "io/load_model.h"
 #include "manuals.h"
 #include "packs/unity/load.h"
 #include "retarget/settings.h"
@@ -23,8 +24,10 @@ Json blockOf() {
 std::string settingsSchema() {
   TextureType type{};
   std::string postprocessor = "none";
+  std::string encoding;
   bool keepNames = false;
-  Json shared = schemaOf(declare(type) + declarePostprocessor(postprocessor) + declareKeepNames(keepNames));
+  Json shared = schemaOf(declare(type) + declarePostprocessor(postprocessor) + declareKeepNames(keepNames) +
+                         declareEncoding(encoding));
   shared["properties"].update({{"texture", {{"$ref", "#/$defs/texture"}}},
                                {"model", blockOf<ModelSettings>()},
                                {"doctor", blockOf<FixOptions>()},

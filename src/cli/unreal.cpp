@@ -32,7 +32,7 @@ class Unreal : public Command {
         throw Error("usage.invalid", flag + " does not go with `unreal " + action_ + "`");
     }
     if (action_ == "tex") return exportUnrealTexture(job_, report);
-    listUnrealPack(job_.input, all_ || invocation.given("--json"), report);
+    listUnrealPack(job_.input, all_ || invocation.given("--json"), {.oodle = job_.oodle}, report);
   }
 
  private:

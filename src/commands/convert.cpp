@@ -7,11 +7,13 @@
 #include <fmt/core.h>
 
 #include "bake/optimise.h"
+#include "commands/assign_textures.h"
 #include "commands/convert_outputs.h"
 #include "commands/merge.h"
 #include "commands/props.h"
 #include "core/limits.h"
 #include "doctor/summary.h"
+#include "doctor/validity.h"
 #include "geometry/carve.h"
 #include "io/save_model.h"
 #include "model/hierarchy.h"
@@ -37,7 +39,7 @@ ClipOptions clipOptionsOf(const ConvertJob& job) {
 }
 
 LoadOptions loadOptionsOf(const ConvertJob& job) {
-  LoadOptions options{.fps = job.fps, .unreal = job.unreal};
+  LoadOptions options{.fps = job.fps, .unreal = job.unreal, .encoding = job.encoding};
   options.unreal.maxSize = job.textures.maxSize ? job.textures.maxSize : options.unreal.maxSize;
   options.unreal.lossless = job.textures.wantsKtx2();
   return options;
@@ -64,6 +66,7 @@ class Converter {
       : job_(job),
         plan_(job),
         clipOptions_(clipOptionsOf(job)),
+        textures_(readAssignedTextures(job.assignedTextures)),
         depth_(depthOf(job.listNodes.value_or(""))),
         clipFiles_(loadClipFiles(job.clips, files_, job.fps, report, job.unreal, load_)),
         donors_(loadNamedModels(job.mergeSkins, files_, report, loadOptionsOf(job), load_)) {
@@ -81,6 +84,7 @@ class Converter {
       outcome.rows.emplace_back(Metrics{{"file", input}, {"nodes", listNodes(model, depth_)}});
       return;
     }
+    assignTextures(model, textures_, job_.inputs.size() == 1, report);
     // glTF is copied as it is.
     if (model.meshes.empty() && (extensionOf(input) == ".fbx" || extensionOf(input) == ".bvh"))
       nameClipsAfterFile(model, input);
@@ -114,6 +118,7 @@ class Converter {
   }
 
   GltfWriteOptions optimise(Model& model, Report& report) const {
+    mendToShip(model, report);
     tidyAsBuilt(model, report);
     if (job_.textures.wantsKtx2()) compressTextures(model, job_.textures, report);
     embedPickedTextures(model, job_.textures.maxSize, report);
@@ -148,6 +153,7 @@ class Converter {
   const ConvertJob& job_;
   OutputPlan plan_;
   ClipOptions clipOptions_;
+  std::vector<AssignedTexture> textures_;
   size_t depth_;
   Files files_;
   unity::MetaScans scans_;
@@ -172,6 +178,9 @@ Settings declare(ConvertJob& job) {
        .help = "Bake FBX clips at this rate [the file's, 30 at least]",
        .min = 1,
        .max = 1000},
+      {.flag = "--texture MATERIAL=FILE...",
+       .field = &job.assignedTextures,
+       .help = "Give a material this image as its base colour"},
       {.flag = "--clips FILE...", .field = &job.clips, .help = "Add these files' clips, bound by bone name"},
       {.flag = "--clip-names NAME...", .field = &job.clipNames, .help = "Name the added clips, in order"},
       {.flag = "--drop-model-clips", .field = &job.dropModelClips, .help = "Leave out the input's own clips"},
@@ -191,8 +200,8 @@ Settings declare(ConvertJob& job) {
        .field = &job.optimize,
        .help = "Compress vertices, clips and textures as a build does, into one file"},
   };
-  return own + declarePacking(job.packing) + declareForce(job.force) + declare(job.fixes) + declare(job.textures) +
-         declare(job.unity) + declare(job.unreal);
+  return own + declareEncoding(job.encoding) + declarePacking(job.packing) + declareForce(job.force) +
+         declare(job.fixes) + declare(job.textures) + declare(job.unity) + declare(job.unreal);
 }
 
 void convert(const ConvertJob& job, const Progress& progress, Report& report) {

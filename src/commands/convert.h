@@ -18,6 +18,8 @@ struct ConvertJob {
   std::optional<std::string> output;
   bool force = false;
   std::optional<double> fps;
+  std::string encoding;
+  std::vector<std::string> assignedTextures;  // "material=file"
 
   std::vector<std::string> clips;
   std::vector<std::string> clipNames;

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "doctor/summary.h"
 #include "io/save_model.h"
+#include "packs/unity/pattern.h"
+#include "packs/unreal/level.h"
+#include "packs/unreal/load.h"
 
 namespace smelt {
 namespace {
@@ -37,12 +41,72 @@ bool asksForGeometry(const unity::Level& level) {
          std::ranges::any_of(level.order, [&](uint32_t object) { return level.shows(object); });
 }
 
+void writeModel(Model model, size_t inactive, const SceneJob& job, const Path& output, Report& report) {
+  fixAndCompress(model, {}, job.textures, report);
+  for (auto& [name, metric] : summarise(model)) report.set(name, std::move(metric));
+  report.set("lights", model.lights.size());
+  report.set("inactive", inactive);
+  report.set("bytes", saveModel(model, output, Replace::Named));
+}
+
+void writeList(const std::string& text, const SceneJob& job, const Path& output, Report& report) {
+  writeOutput(output, asBytes(text), replaceFor(job.output.has_value(), job.force));
+  report.set("bytes", text.size());
+}
+
+// Returns how many actors and components are left out for being switched off.
+size_t select(unreal::Level& level, const unity::Selection& selection) {
+  const std::unique_ptr<RE2> filter = selection.filter ? unity::patternOf(*selection.filter, "--filter") : nullptr;
+  const auto isOutside = [&box = selection.region](const unreal::Placement& placement) {
+    const glm::dvec3& at = placement.translation;
+    return !box.empty() && ((at.x - box[0]) * (at.x - box[2]) > 0 || (at.z - box[1]) * (at.z - box[3]) > 0);
+  };
+  size_t inactive = 0;
+  for (unreal::Actor& actor : level.actors) {
+    if (selection.group && foldCase(actor.folder).find(foldCase(*selection.group)) == std::string::npos)
+      actor.parts.clear();
+    std::erase_if(actor.parts, [&](const unreal::LevelPart& part) {
+      const auto matches = [&](const std::string& text) { return RE2::PartialMatch(text, *filter); };
+      return (filter && !matches(part.mesh) && !matches(actor.name) && !matches(actor.folder)) ||
+             (part.light && isOutside(part.world));
+    });
+    actor.isEditorOnly &= !selection.includeInactive;
+    for (unreal::LevelPart& part : actor.parts) {
+      std::erase_if(part.copies, isOutside);
+      part.isHidden &= !selection.includeInactive;
+      inactive += actor.isEditorOnly || part.isHidden;
+    }
+  }
+  return inactive;
+}
+
+void convertUnrealLevel(const SceneJob& job, const Path& output, Report& report) {
+  if (job.handedness != unity::Handedness::X || job.index)
+    throw Error("usage.invalid", "--handedness and --index are for Unity's scenes");
+  Report found;
+  Files files;
+  const unreal::Content content(files, job.unreal.contentRoot);
+  UnrealOptions options = job.unreal;
+  options.maxSize = job.textures.maxSize ? job.textures.maxSize : options.maxSize;
+  options.lossless = job.textures.wantsKtx2();
+  const unreal::PackageFile map = content.read(job.input);
+  inFile(job.input, [&] {
+    unreal::Level level = unreal::readLevel(map, content, found);
+    const size_t inactive = select(level, job.selection);
+    if (extensionOf(output) == ".json") return writeList(unreal::jsonOf(level, map, found), job, output, found);
+    writeModel(unreal::modelOf(level, map, content, options, found), inactive, job, output, found);
+  });
+  report.addMessages(found, job.input);
+  report.set("output", output.text());
+  for (const auto& [name, metric] : found.metrics()) report.set(name, metric);
+}
+
 }  // namespace
 
 Settings declare(SceneJob& job) {
   unity::Selection& selection = job.selection;
   const Settings own{
-      {.flag = "SCENE", .field = &job.input, .help = "A .unity scene, or a .prefab, saved as text"},
+      {.flag = "SCENE", .field = &job.input, .help = "A .unity scene or a .prefab, saved as text, or an Unreal .umap"},
       {.flag = "-o,--output FILE", .field = &job.output, .help = "A .json, .glb or .gltf [<scene>.level.json]"},
       {.flag = "--index,--unity-index FILE",
        .field = &job.index,
@@ -57,17 +121,18 @@ Settings declare(SceneJob& job) {
       {.flag = "--group NAME", .field = &selection.group, .help = "Only what is below an object of this name"},
       {.flag = "--region X0,Z0,X1,Z1",
        .field = &selection.region,
-       .help = "Only what stands in this rectangle, in Unity's metres"},
+       .help = "Only what stands in this rectangle, in the engine's own metres"},
       {.flag = "--include-inactive",
        .field = &selection.includeInactive,
        .help = "Also what is switched off or tagged EditorOnly"},
   };
-  return own + declareForce(job.force) + declare(job.textures);
+  return own + declareForce(job.force) + declare(job.textures) + declareContent(job.unreal);
 }
 
 void convertScene(const SceneJob& job, Report& report) {
   const Path output = job.output.value_or(Path(job.input).withExtension(".level.json"));
   checkFlags(job, output);
+  if (isUnrealPackage(job.input)) return convertUnrealLevel(job, output, report);
   Report found;
   Files files;
   unity::MetaScans scans;
@@ -77,12 +142,8 @@ void convertScene(const SceneJob& job, Report& report) {
     const unity::Level level = unity::placeObjects(library.read(assets.source()), job.selection, found, &assets);
     if (std::ranges::none_of(level.states, &unity::Level::State::selected))
       found.warn("unity.empty", "no object is left to write");
-    if (extensionOf(output) == ".json") {
-      const std::string text = unity::jsonOf(level, job.handedness, library, assets);
-      writeOutput(output, asBytes(text), replaceFor(job.output.has_value(), job.force));
-      found.set("bytes", text.size());
-      return;
-    }
+    if (extensionOf(output) == ".json")
+      return writeList(unity::jsonOf(level, job.handedness, library, assets), job, output, found);
     Model model = unity::modelOf(level, library, assets, std::nullopt);
     if (model.meshes.empty() && model.lights.empty() && asksForGeometry(level)) {
       assets.reportMissing();
@@ -91,11 +152,7 @@ void convertScene(const SceneJob& job, Report& report) {
                   "Keep the scene in its project, with the .meta files, and have Unity save assets as text.");
     }
     if (job.handedness == unity::Handedness::Z) turnHalfRound(model);
-    fixAndCompress(model, {}, job.textures, found);
-    for (auto& [name, metric] : summarise(model)) found.set(name, std::move(metric));
-    found.set("lights", model.lights.size());
-    found.set("inactive", level.inactive);
-    found.set("bytes", saveModel(model, output, Replace::Named));
+    writeModel(std::move(model), level.inactive, job, output, found);
   });
   assets.reportMissing();
   report.addMessages(found, job.input);

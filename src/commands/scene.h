@@ -6,6 +6,7 @@
 #include "core/settings.h"
 #include "doctor/fixes.h"
 #include "packs/unity/level.h"
+#include "packs/unreal/options.h"
 
 namespace smelt {
 
@@ -16,12 +17,13 @@ struct SceneJob {
   std::optional<std::string> index;
   unity::Handedness handedness = unity::Handedness::X;
   unity::Selection selection;
+  UnrealOptions unreal;
   CompressOptions textures;
 };
 
 Settings declare(SceneJob& job);
 
-/// Writes a Unity scene as a list of placed prefabs, or as one model.
+/// Writes a Unity scene or an Unreal level as a list of placed prefabs, or as one model.
 void convertScene(const SceneJob& job, Report& report);
 
 }  // namespace smelt

@@ -7,6 +7,7 @@
 #include "config/guid.h"
 #include "core/json.h"
 #include "doctor/fixes.h"
+#include "io/load_model.h"
 #include "packs/unity/load.h"
 #include "retarget/settings.h"
 
@@ -41,9 +42,11 @@ void checkSharedSettings(const Json& object, Report& report, std::vector<std::st
   checkBlock<RetargetSettings>(object, "retarget", alsoKnown, report);
   TextureType type{};
   std::string postprocessor;
+  std::string encoding;
   bool keepNames = false;
-  SettingLayers{{&object}}.apply("", declare(type) + declarePostprocessor(postprocessor) + declareKeepNames(keepNames));
-  alsoKnown.insert(alsoKnown.end(), {"type", "postprocessor", "keepNames"});
+  SettingLayers{{&object}}.apply("", declare(type) + declarePostprocessor(postprocessor) + declareKeepNames(keepNames) +
+                                         declareEncoding(encoding));
+  alsoKnown.insert(alsoKnown.end(), {"type", "postprocessor", "keepNames", "encoding"});
   warnOfUnknownKeys(object, alsoKnown, "", report);
 }
 

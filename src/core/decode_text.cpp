@@ -13,6 +13,10 @@ std::optional<std::string> toUtf8(ByteView text, const char* encoding) {
   size_t unread = text.size();
   size_t room = result.size();
   iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<intptr_t>(converter) == -1) {
+    throw Error("text.unknown-encoding", std::string("\"") + encoding + "\" is no encoding that this system knows",
+                "Name one such as windows-1252, windows-1251, shift_jis, gbk, big5 or euc-kr.");
+  }
   const bool valid = text.empty() || iconv(converter, &from, &unread, &to, &room) != static_cast<size_t>(-1);
   iconv_close(converter);
   result.resize(result.size() - room);

@@ -12,6 +12,7 @@
 #include "doctor/scale.h"
 #include "doctor/skins.h"
 #include "doctor/summary.h"
+#include "doctor/validity.h"
 #include "model/hierarchy.h"
 #include "model/prune.h"
 
@@ -88,6 +89,7 @@ Examination examine(const Model& model, const ExamineOptions& options) {
   Findings& findings = result.findings;
   checkScale(model, findings);
   checkMeshes(model, findings);
+  checkValidity(model, findings);
   checkSkins(model, options.maxJoints, findings);
   checkMaterials(model, measureAlpha(model), findings);
   result.gpuBytes = checkImages(model, options.maxSize, findings);

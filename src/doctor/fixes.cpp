@@ -9,6 +9,7 @@
 #include "doctor/scale.h"
 #include "doctor/sibling_lods.h"
 #include "doctor/skins.h"
+#include "doctor/validity.h"
 #include "model/prune.h"
 
 namespace smelt {
@@ -51,6 +52,7 @@ void rescale(Model& model, const FixOptions& fixes, Log& log, Report& report) {
 void fixStructure(Model& model, const FixOptions& fixes, Log& log) {
   log.count("not-a-number", kLossy, removeNonNumbers(model), "values replaced or removed");
   log.count("bad-weights", kLossless, fixWeights(model), "vertices fixed");
+  for (const auto& [what, count] : mendInvalid(model)) log.count("invalid", kLossless, count, what);
   log.count("mesh-on-two-skins", kLossless, separateSkinnedMeshes(model), "meshes copied");
   log.count("joint-cap", kLossy, capJoints(model, fixes.maxJoints), "joints removed");
   log.count("degenerate-triangles", kLossless, removeDegenerateTriangles(model), "triangles removed");

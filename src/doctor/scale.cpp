@@ -4,8 +4,10 @@
 
 #include <fmt/core.h>
 
+#include <glm/matrix.hpp>
 #include "core/json.h"
 #include "model/bounds.h"
+#include "model/hierarchy.h"
 #include "model/references.h"
 
 namespace smelt {
@@ -32,6 +34,15 @@ constexpr UnitGuess kSlips[] = {
 
 bool isCharacter(const Model& model) {
   return std::ranges::any_of(model.skins, [](const Skin& skin) { return skin.joints.size() >= kMinJointsOfCharacter; });
+}
+
+// Whether nodes shrink every mesh to a hundredth, as an exporter's do that takes metres for centimetres.
+bool isShrunkByNodes(const Model& model) {
+  const std::vector<glm::mat4> worlds = restMatrices(model);
+  return std::ranges::all_of(shownNodes(model), [&](NodeId node) {
+    const double scale = std::cbrt(std::abs(glm::determinant(glm::dmat3(worlds[node.index]))));
+    return !model.nodes[node].mesh || std::abs(scale - 0.01) < 1e-4;
+  });
 }
 
 void scaleAll(std::vector<glm::vec3>& lengths, float factor) {
@@ -79,6 +90,8 @@ float longestSideOf(const Model& model) {
 std::optional<UnitGuess> guessUnit(const Model& model) {
   const double size = longestSideOf(model);
   const bool character = isCharacter(model);
+  if (!character && size >= kSmallestToy && size < kSmallestUsual && isShrunkByNodes(model))
+    return UnitGuess{100, "scaled by 0.01 by mistake, as its nodes suggest"};
   if (!std::isnormal(size) || (size >= (character ? kSmallestUsual : kSmallestToy) &&
                                size <= (character ? kLargestCharacter : kLargestUsual))) {
     return std::nullopt;

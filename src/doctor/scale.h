@@ -18,7 +18,7 @@ struct UnitGuess {
 };
 
 /// The slip of units that best explains an unlikely size. Empty if the size could be meant: a toy may be a few
-/// centimetres long, but a rigged character is not.
+/// centimetres long, but a rigged character is not, nor a prop that only a node scale of 0.01 makes so small.
 std::optional<UnitGuess> guessUnit(const Model& model);
 
 void checkScale(const Model& model, Findings& findings);

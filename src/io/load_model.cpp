@@ -26,10 +26,14 @@ struct Source {
 };
 
 Model loadGltf(const Source& in) { return readGltf(in.bytes, in.path, in.files, in.report); }
-Model loadObj(const Source& in) { return readObj(in.bytes, in.path, in.files, in.report); }
-Model loadBvh(const Source& in) { return readBvh(in.bytes, in.report); }
+Model loadObj(const Source& in) {
+  return readObj(in.bytes, in.path, in.files, in.report, obj::Parts::ObjectsAndGroups, in.options.encoding);
+}
+Model loadBvh(const Source& in) { return readBvh(in.bytes, in.report, in.options.encoding); }
 Model loadFbx(const Source& in) {
-  return readFbx(in.bytes, in.path, in.files, {.fps = in.options.fps, .clipsOnly = in.options.clipsOnly}, in.report);
+  return readFbx(in.bytes, in.path, in.files,
+                 {.fps = in.options.fps, .clipsOnly = in.options.clipsOnly, .encoding = in.options.encoding},
+                 in.report);
 }
 Model loadPmx(const Source& in) { return readPmx(in.bytes, in.path, in.files, in.report); }
 Model loadAnim(const Source& in) { return readUnityAnim(in.bytes, in.options.fps, in.report); }
@@ -47,8 +51,9 @@ struct ModelFormat {
 };
 
 constexpr ModelFormat kFormats[] = {
-    {".glb", loadGltf}, {".gltf", loadGltf}, {".vrm", loadGltf},           {".fbx", loadFbx},   {".obj", loadObj},
-    {".bvh", loadBvh},  {".pmx", loadPmx},   {".outfit.json", loadOutfit}, {".anim", loadAnim}, {".uasset", loadUnreal},
+    {".glb", loadGltf},  {".gltf", loadGltf},     {".vrm", loadGltf},    {".fbx", loadFbx},
+    {".obj", loadObj},   {".bvh", loadBvh},       {".pmx", loadPmx},     {".outfit.json", loadOutfit},
+    {".anim", loadAnim}, {".uasset", loadUnreal}, {".umap", loadUnreal},
 };
 
 struct AuthoringFormat {
@@ -80,6 +85,13 @@ const ModelFormat* formatOf(const Path& path) {
 }
 
 }  // namespace
+
+Settings declareEncoding(std::string& encoding) {
+  return {{.name = "encoding",
+           .flag = "--encoding NAME",
+           .field = &encoding,
+           .help = "The code page of FBX, OBJ and BVH names that are not UTF-8, such as shift_jis"}};
+}
 
 bool isModelFile(const Path& path) { return formatOf(path) != nullptr && !isUnityClip(path) && !isUnrealPackage(path); }
 

@@ -25,7 +25,11 @@ struct LoadOptions {
   std::optional<double> fps;  // for formats whose curves must be baked; unset, the file's own rate
   bool clipsOnly = false;     // only nodes and clips will be used, so a reader may skip the rest
   UnrealOptions unreal = {};
+  std::string encoding = {};  // of the names in an FBX, OBJ or BVH file that are not UTF-8
 };
+
+/// `--encoding`, and the sidecar's key.
+Settings declareEncoding(std::string& encoding);
 
 /// Reads a model in any format. Errors and messages are left without the model's own path, for the caller to add.
 Model loadModel(const Path& path, Files& files, Report& report, const LoadOptions& options = {});

@@ -131,6 +131,31 @@ test('an additive particle shader makes dark texels transparent, and doubles its
   assert.match(made.said, /additive blending/);
 });
 
+test('additive, multiplying and premultiplied modes become the nearest plain blending', () => {
+  const particles = (mode) => ({ shader: STANDARD.replace('46', '211'), floats: { _Mode: mode } });
+  const urp = (mode, keywords) => ({ shader: URP, floats: { _Surface: 1, _Blend: mode }, keywords });
+  const [added, multiplied] = [[255, 128, 128, 82], [64, 0, 0, 163]];
+  for (const [settings, expected] of [
+    [particles(4), added], [particles(6), multiplied], [urp(2), added], [urp(3), multiplied],
+    [urp(1), [128, 64, 64, 204]], [urp(1, '_ALPHAPREMULTIPLY_ON'), [102, 51, 51, 204]],
+  ]) {
+    const pack = project();
+    pack.add('smoke.png', solidPng([102, 51, 51, 204]));
+    const made = onCube(material({ ...settings, textures: { _MainTex: 'smoke.png', _BaseMap: 'smoke.png' } }), pack);
+    const pixel = made.pixelOf(made.baseColorTexture);
+    assert.ok(pixel.every((value, i) => Math.abs(value - expected[i]) <= 1), `${JSON.stringify(settings)}: ${pixel}`);
+    assert.equal(made.alphaMode, 'BLEND');
+  }
+});
+
+test("--no-unity-scale takes the materials without the .meta's scale", () => {
+  const pack = project();
+  pack.add('Materials/skin.mat', material({ floats: { _Glossiness: 0.75 } }));
+  const file = pack.add('crate.obj', 'v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl skin\nf 1 2 3\n', 'ModelImporter:\n  meshes:\n    globalScale: 5\n');
+  const facts = (glb) => [glb.accessors[glb.meshes[0].primitives[0].attributes.POSITION].max[0], glb.materials[0].pbrMetallicRoughness.roughnessFactor];
+  assert.deepEqual([facts(convert(file)), facts(convert(file, '--no-unity-scale'))], [[5, 0.25], [1, 0.25]]);
+});
+
 test("Unity's own textures are left out, not missing", () => {
   const text = material({ textures: { _MainTex: 'a.png' } }).replace(guidOf('a.png'), '0000000000000000f000000000000000');
   assert.deepEqual(onCube(text).report.codes, ['unity.left-out', 'unity.materials']);
@@ -140,7 +165,7 @@ test('a variant takes from its parent what it does not change', () => {
   const pack = project();
   pack.add('parent.mat', material({ floats: { _Metallic: 0.5, _Glossiness: 0 } }));
   const made = onCube(material({ parent: 'parent.mat', floats: { _Glossiness: 0.75 } }), pack);
-  assert.deepEqual([made.metallicFactor, made.roughnessFactor], [0.5, 0.25]);
+  near([made.metallicFactor, made.roughnessFactor], [0.21404, 0.25], 'a slider in gamma, and one that is linear');
 });
 
 test('a remap wins over a prefab, that over a name, that over part of one, and that over a texture', () => {
@@ -183,8 +208,8 @@ test('a build follows its .mat files, and a texture that arrives later', () => {
   const skin = () => readGlb(path.join(pack.root, 'dist/Assets/Models/body.fbx.processed.glb')).materials[0].pbrMetallicRoughness;
   pack.add('Materials/skin.mat', material({}));
   baked();
-  pack.add('Materials/skin.mat', material({ floats: { _Metallic: 0.5 }, textures: { _MainTex: 'Textures/t.png' } }));
-  assert.deepEqual([baked().length, skin().metallicFactor, skin().baseColorTexture], [1, 0.5, undefined]);
+  pack.add('Materials/skin.mat', material({ floats: { _Metallic: 0, _Glossiness: 0.5 }, textures: { _MainTex: 'Textures/t.png' } }));
+  assert.deepEqual([baked().length, skin().roughnessFactor, skin().baseColorTexture], [1, 0.5, undefined]);
   pack.add('Textures/t.png', solidPng([9, 9, 9, 255]));
   baked();
   assert.ok(skin().baseColorTexture);

@@ -171,8 +171,8 @@ Clip readMotion(Words& words, std::vector<Joint> joints, const Model& model, flo
 
 }  // namespace
 
-Model readBvh(ByteView bytes, Report& report) {
-  const std::string text = decodeText(bytes);
+Model readBvh(ByteView bytes, Report& report, const std::string& encoding) {
+  const std::string text = fromLegacy(decodeText(bytes), encoding);
   Words words(text);
   words.expect("HIERARCHY");
   Model model;

@@ -1,10 +1,12 @@
 #include "formats/common/far_texture_search.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "core/report.h"
 #include "core/text.h"
 #include "platform/error.h"
 
@@ -15,6 +17,8 @@ namespace {
 constexpr int kLevelsForPath = 8;
 constexpr int kLevelsForName = 3;
 constexpr size_t kMaxTextureFolders = 256;
+/// Each model that misses a texture looks into every folder, and depends on what it saw there.
+constexpr size_t kMaxProjectFolders = 512;
 
 /// Folders far above a model may belong to someone else, and those that cannot be listed count as empty.
 std::vector<Path> subfoldersOf(Files& files, const Path& folder) {
@@ -70,6 +74,43 @@ std::vector<Path> namesakesBelow(Files& files, const Path& base, const Path& ref
   return found;
 }
 
+// A build's folder, which is as far up as it may read; or else the nearest that holds a project's own file.
+Path projectAmong(Files& files, const std::vector<Path>& bases) {
+  if (!files.allows(bases.back() / "..")) return bases.back();
+  const auto found = std::ranges::find_if(bases, [&](const Path& base) {
+    return files.exists(base / "smelt.json") || files.exists(base / "project.godot") ||
+           files.exists(base / ".git/HEAD") || files.exists(base / "ProjectSettings/ProjectVersion.txt");
+  });
+  return found == bases.end() ? bases[0] : *found;
+}
+
+// What a build or an engine wrote holds copies of the sources.
+bool holdsNoSources(const Path& folder) {
+  constexpr std::string_view kNames[] = {"intermediate", "library", "node_modules", "saved", "temp"};
+  return std::ranges::count(kNames, foldedNameOf(folder)) > 0 || stampOf(folder / "assets.manifest.json") ||
+         stampOf(folder / ".smelt.building");
+}
+
+// One with the same extension outranks those in other formats.
+std::optional<Path> findOnlyNamesake(Files& files, const Path& project, const Path& name,
+                                     std::span<const std::string_view> extensions) {
+  std::array<std::vector<Path>, 2> found;
+  std::vector<Path> folders{project};
+  for (size_t i = 0; i < folders.size(); ++i) {
+    if (folders.size() > kMaxProjectFolders) return std::nullopt;
+    if (i > 0 && holdsNoSources(folders[i])) continue;
+    ignoringErrors([&] {
+      for (const FolderEntry& entry : files.namesakes(folders[i], {name})) {
+        if (!entry.isFolder && std::ranges::count(extensions, extensionOf(entry.name)) > 0)
+          found[extensionOf(entry.name) == extensionOf(name) ? 0 : 1].push_back(folders[i] / entry.name);
+      }
+    });
+    for (Path& folder : subfoldersOf(files, folders[i])) folders.push_back(std::move(folder));
+  }
+  const std::vector<Path>& best = found[found[0].empty() ? 1 : 0];
+  return best.size() == 1 ? std::optional(best[0]) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Path> findFarTexture(Files& files, const Path& modelFolder, std::string_view reference,
@@ -82,8 +123,7 @@ std::optional<Path> findFarTexture(Files& files, const Path& modelFolder, std::s
   for (const Path& base : bases) {
     if (std::optional<Path> file = findByPathEnd(files, base, slashed)) return file;
   }
-  bases.resize(std::min<size_t>(bases.size(), kLevelsForName + 1));
-  for (const Path& base : bases) {
+  for (const Path& base : std::span(bases).first(std::min<size_t>(bases.size(), kLevelsForName + 1))) {
     std::vector<Path> found = namesakesBelow(files, base, slashed, extensions);
     if (found.empty()) continue;
     const auto likeness = [&](const Path& file) { return sharedFolders(file, slashed); };
@@ -91,7 +131,7 @@ std::optional<Path> findFarTexture(Files& files, const Path& modelFolder, std::s
     if (found.size() > 1 && likeness(found[0]) == likeness(found[1])) break;
     return found[0];
   }
-  return std::nullopt;
+  return findOnlyNamesake(files, projectAmong(files, bases), Path(slashed).filename(), extensions);
 }
 
 }  // namespace smelt

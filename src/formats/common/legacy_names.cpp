@@ -4,9 +4,27 @@
 
 #include <fmt/core.h>
 
+#include "core/decode_text.h"
 #include "core/text.h"
 
 namespace smelt {
+
+std::string fromLegacy(std::string text, const std::string& encoding) {
+  if (encoding.empty() || isUtf8(text)) return text;
+  std::optional<std::string> decoded = toUtf8(asBytes(text), encoding.c_str());
+  if (!decoded)
+    throw Error("text.encoding", "has text that is neither UTF-8 nor " + encoding, "Name another encoding.");
+  // To some C libraries, the byte that parts a Japanese path is a yen sign.
+  const std::string separator = toUtf8(asBytes("\\"), encoding.c_str()).value_or("\\");
+  if (separator == "\\") return std::move(*decoded);
+  text.clear();
+  for (std::string_view rest = *decoded; !rest.empty();) {
+    const bool isSeparator = rest.starts_with(separator);
+    text += isSeparator ? '\\' : rest[0];
+    rest.remove_prefix(isSeparator ? separator.size() : 1);
+  }
+  return text;
+}
 
 std::string escapeLegacy(std::string text) {
   if (isUtf8(text)) return text;
@@ -43,7 +61,7 @@ void escapeLegacyNames(Model& model, Report& report) {
   report.warn("text.legacy-names",
               fmt::format("has names that are not UTF-8, whose bytes are now spelled out: {}",
                           listNames(std::vector(escaped.begin(), escaped.end()), 4)),
-              "Export it again with names in UTF-8 or ASCII.");
+              "Name their code page with --encoding, or with `encoding` in the sidecar.");
 }
 
 }  // namespace smelt

@@ -58,13 +58,19 @@ Image packMetallicRoughness(const SourceMap& roughness, const SourceMap& metalli
   return std::move(image);
 }
 
-// Tangent-space normals average out near (128, 128, 255); heights are grey.
+// Tangent-space normals average out near (128, 128, 255); heights are grey. A baker may leave what lies between the
+// UV islands black, white or transparent, which says nothing of either.
 bool holdsNormals(const Image& image) {
+  constexpr int kNoise = 24;  // what JPEG leaves around black and white
   std::array<double, 3> mean{};
+  double counted = 0;
   for (size_t i = 0; i < image.pixels.size(); i += Image::kPixelBytes) {
+    const auto [darkest, brightest] = std::ranges::minmax(std::span(&image.pixels[i], 3));
+    if (brightest < kNoise || darkest > 255 - kNoise || image.pixels[i + kAlpha] == 0) continue;
     for (size_t k = 0; k < 3; ++k) mean[k] += image.pixels[i + k];
+    ++counted;
   }
-  for (double& channel : mean) channel /= static_cast<double>(image.pixelCount());
+  for (double& channel : mean) channel /= std::max(counted, 1.0);
   return std::abs(mean[0] - 128) < 32 && std::abs(mean[kGreen] - 128) < 32 && mean[kBlue] > 192;
 }
 

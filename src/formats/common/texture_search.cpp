@@ -26,7 +26,7 @@ void warnOfMissingTexture(std::string_view reference, Report& report) {
   if (!isUtf8(reference)) {
     report.warn("texture.missing",
                 "cannot find the texture \"" + escapeLegacy(std::string(reference)) + "\", whose name is not UTF-8",
-                "Export the model again with names in UTF-8 or ASCII.");
+                "Name its code page with --encoding, or with `encoding` in the sidecar.");
     return;
   }
   report.warn("texture.missing", "cannot find the texture \"" + std::string(reference) + "\"",

@@ -21,8 +21,9 @@ struct Shape {
   std::vector<double> pointPercents;  // how much of each offset counts; empty for all of it
 };
 
-// Maya puts its deformer's name in front: "blendShape1.Smile".
+// Maya puts its deformer's name in front: "blendShape1.Smile". ZBrush names only the shape.
 std::string sliderName(const Object& channel, const Object& deformer) {
+  if (const Object* shape = channel.sourceOf("Geometry", "Shape"); shape && channel.name.empty()) return shape->name;
   const std::string prefix = deformer.name + ".";
   return channel.name.starts_with(prefix) ? channel.name.substr(prefix.size()) : channel.name;
 }

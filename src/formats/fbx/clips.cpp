@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "formats/fbx/read_takes.h"
 #include "formats/fbx/sample_times.h"
+#include "formats/fbx/visibility.h"
 #include "platform/parallel.h"
 
 namespace smelt::fbx {
@@ -172,7 +173,9 @@ void reportUnbaked(const Take& take, const NodeTree& tree, std::span<const Morph
   std::vector<std::string> names;
   for (const auto& [target, animated] : take.properties) {
     const auto& [object, property] = target;
-    if (baked.contains(target) || (tree.find(object) && std::ranges::count(Placement::kNames, property))) continue;
+    if (baked.contains(target) ||
+        (tree.find(object) && (property == kVisibility || std::ranges::count(Placement::kNames, property))))
+      continue;
     // Blender animates each shape key twice: on its channel, and as a property of the geometry.
     if (object->kind == "Geometry" && object->sourceOf("Deformer", "BlendShape")) continue;
     const auto changes = [](const Channels& channels) {
@@ -193,6 +196,7 @@ void addClips(const Document& document, std::span<const Take> takes, const NodeT
   const double rate = fps.value_or(std::max(frameRate(document), kMinRate));
   const size_t nodeCount = tree.nodes().size();
   std::atomic<size_t> floats = 0;
+  const std::vector<const SceneNode*> switched = markSwitchedNodes(takes, tree, model);
   for (const Take& take : takes) {
     reportUnbaked(take, tree, morphed, report);
     if (take.properties.empty()) continue;
@@ -205,6 +209,9 @@ void addClips(const Document& document, std::span<const Take> takes, const NodeT
 
     Clip clip{{take.name}};
     for (std::vector<Track>& tracks : baked) std::ranges::move(tracks, std::back_inserter(clip.tracks));
+    for (const SceneNode* node : switched) {
+      if (std::optional<Track> track = bakeVisibility(take, *node, sampling)) clip.tracks.push_back(std::move(*track));
+    }
     if (clip.tracks.empty()) {
       report.note("fbx.still-take",
                   fmt::format("left out take \"{}\", which moves no node and no blend shape", take.name));

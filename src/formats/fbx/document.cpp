@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
+#include "formats/common/legacy_names.h"
 #include "platform/error.h"
 
 namespace smelt::fbx {
@@ -85,7 +87,8 @@ const Object* Object::sourceOf(std::string_view wantedKind, std::string_view wan
   return found.empty() ? nullptr : found[0];
 }
 
-Document::Document(ByteView bytes) : tree_(isBinaryFbx(bytes) ? readBinaryRecords(bytes) : readTextRecords(bytes)) {
+Document::Document(ByteView bytes, std::string encoding)
+    : encoding_(std::move(encoding)), tree_(isBinaryFbx(bytes) ? readBinaryRecords(bytes) : readTextRecords(bytes)) {
   for (const std::string_view section : {"Objects", "Connections"}) {
     // A text file that is cut between two sections is still well formed.
     const bool cutAtName = !isBinary() && !root().children.empty() && &root()[section] == &root().children.back() &&
@@ -113,7 +116,7 @@ Object* Document::lookUp(const Value& key) const {
 }
 
 std::string Document::decode(std::string_view text) const {
-  if (isBinary()) return std::string(text);
+  if (isBinary()) return fromLegacy(std::string(text), encoding_);
   constexpr std::pair<std::string_view, char> kEscapes[] = {{"&quot;", '"'}, {"&cr;", '\r'}, {"&lf;", '\n'}};
   std::string plain;
   while (!text.empty()) {
@@ -123,12 +126,12 @@ std::string Document::decode(std::string_view text) const {
     plain += escaped ? escape->second : text[0];
     text.remove_prefix(escaped ? escape->first.size() : 1);
   }
-  return plain;
+  return fromLegacy(std::move(plain), encoding_);
 }
 
 // "Model::Hips" as text, "Hips\0\1Model" in binary.
 std::string Document::nameIn(std::string_view qualified) const {
-  if (isBinary()) return std::string(qualified.substr(0, qualified.find(std::string_view("\0\1", 2))));
+  if (isBinary()) return decode(qualified.substr(0, qualified.find(std::string_view("\0\1", 2))));
   const size_t colons = qualified.find("::");
   return decode(colons == qualified.npos ? qualified : qualified.substr(colons + 2));
 }
@@ -151,12 +154,15 @@ void Document::readObjects() {
 }
 
 void Document::readConnections() {
+  std::set<std::pair<const Object*, const Object*>> deformed;
   for (const Record& record : root()["Connections"].children) {
     // "OO" joins two objects, and "OP" an object to a property. Those that start at a property drive nothing we read.
     if (record.values.size() < 3 || !record.text().starts_with('O')) continue;
     Object* source = lookUp(record.values[1]);
     Object* destination = lookUp(record.values[2]);
     if (!source || !destination) continue;
+    // ZBrush connects a deformer twice. A material that is connected twice does fill two slots.
+    if (source->kind == "Deformer" && !deformed.emplace(source, destination).second) continue;
     const std::string_view property = record.text() == "OP" ? record.text(3) : std::string_view();
     destination->sources.push_back({source, property});
     source->destinations.push_back({destination, property});

@@ -70,8 +70,8 @@ struct Object {
 
 class Document {
  public:
-  /// `bytes` must outlive the document.
-  explicit Document(ByteView bytes);
+  /// `bytes` must outlive the document. `encoding` is that of the strings that are not UTF-8.
+  explicit Document(ByteView bytes, std::string encoding = {});
   Document(const Document&) = delete;
 
   const Record& root() const { return tree_.root; }
@@ -86,7 +86,7 @@ class Document {
   /// The object that an id, or in version 6100 a name, stands for; or null.
   const Object* find(const Value& key) const;
 
-  /// A string with the escapes of the text encoding undone.
+  /// A string as UTF-8, if its encoding is known, and with the escapes of a text file undone.
   std::string decode(std::string_view text) const;
 
  private:
@@ -95,6 +95,7 @@ class Document {
   Object* lookUp(const Value& key) const;
   std::string nameIn(std::string_view qualified) const;
 
+  std::string encoding_;
   RecordTree tree_;
   std::deque<Object> objects_;
   Properties settings_;

@@ -33,7 +33,9 @@ void checkFinite(const Model& model) {
     for (size_t j = 0; j < skin.joints.size(); ++j) check(skin.joints[j], &skin.inverseBinds[j][0].x, 16);
   }
   for (const Clip& clip : model.clips) {
-    for (const Track& track : clip.tracks) check(track.node, track.values.data(), track.values.size());
+    for (const Track& track : clip.tracks) {
+      if (track.node) check(track.node, track.values.data(), track.values.size());
+    }
   }
 }
 
@@ -60,7 +62,7 @@ std::vector<fbx::Take> cutTakes(std::vector<fbx::Take> takes, std::span<const Fb
 
 Model readFbx(ByteView bytes, const Path& path, Files& files, const FbxOptions& options, Report& report) {
   using namespace fbx;
-  const Document document(bytes);
+  const Document document(bytes, options.encoding);
   const Space space(document, options, report);
   const std::vector<Take> takes = cutTakes(readTakes(document, report), options.clips, frameRate(document), report);
 

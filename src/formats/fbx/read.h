@@ -29,6 +29,8 @@ struct FbxOptions {
   bool partsInFaceOrder = false;    // primitives come in the order of their first faces, not of their slots
   bool localOrigins = true;         // added nodes carry the offset of what lies too far away for a float
   std::vector<FbxClipRange> clips;  // if any, these replace the takes
+
+  std::string encoding;  // of names that are not UTF-8
 };
 
 /// Reads binary or text FBX, versions 6100 to 7700. `path` is where `bytes` came from; textures are looked for near it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "formats/fbx/textures.h"
 
 namespace smelt::fbx {
 namespace {
@@ -113,7 +114,17 @@ SourceMaterial readStandardSurface(const Inputs& in) {
 }
 
 SourceMaterial readStingray(const Inputs& in) {
-  const auto map = [&](const std::string& name) { return in.map("TEX_" + name + "_map", "use_" + name + "_map"); };
+  const auto pair = [&](std::string_view name, double otherwise) {
+    const std::span<const Value> values = in.properties.find(in.nameOf(name));
+    return values.size() < 2 ? glm::dvec2(otherwise) : glm::dvec2(values[0].toReal(), values[1].toReal());
+  };
+  // The shader places all of its maps itself.
+  const std::optional<UvTransform> placement = fromBottomLeft(pair("uv_offset", 0), 0, pair("uv_scale", 1));
+  const auto map = [&](const std::string& name) {
+    SourceMap found = in.map("TEX_" + name + "_map", "use_" + name + "_map");
+    if (placement) found.transform = placement;
+    return found;
+  };
   SourceMaterial source;
   source.factors.baseColor = {in.color("base_color", 0.5f), in.number("opacity", 1)};
   source.factors.metallic = in.number("metallic", 0);
@@ -146,6 +157,24 @@ SourceMaterial readMaxPhysical(const Inputs& in) {
   if (in.number("roughness_inv", 0) != 0) setGlossiness(source);
   source.bump = map("bump");
   setEmission(source, map("emit_color"), in.color("emit_color", 1), in.number("emission", 0));
+  return source;
+}
+
+SourceMaterial readMaxOpenPbr(const Inputs& in) {
+  const auto map = [&](const std::string& name) { return in.map(name + "_map", name + "_map_on"); };
+  SourceMaterial source;
+  source.factors.baseColor = {in.color("base_color", 0.8f) * in.number("base_weight", 1),
+                              1 - in.number("transmission_weight", 0)};
+  source.factors.metallic = in.number("base_metalness", 0);
+  source.factors.roughness = in.number("specular_roughness", 0.3f);
+  source.baseColor = map("base_color");
+  source.opacity = map("geometry_opacity");
+  source.metallic = map("base_metalness");
+  source.roughness = map("specular_roughness");
+  source.normal = map("geometry_normal");
+  source.bump = map("bump");
+  setEmission(source, map("emission_color"), in.color("emission_color", 1),
+              in.number("emission_weight", 0) * in.number("emission_luminance", 1000) / 1000);
   return source;
 }
 
@@ -204,6 +233,7 @@ constexpr Shader kShaders[] = {
     {"Maya|", "specularRoughness", readStandardSurface},
     {"Maya|", "use_color_map", readStingray},
     {"3dsMax|Parameters|", "roughness_inv", readMaxPhysical},
+    {"3dsMax|Parameters|", "base_metalness", readMaxOpenPbr},
     {"3dsMax|main|", "useGlossiness", readMaxPbr},
     {"3dsMax|main|", "alphaMode", readMaxGltf},
 };

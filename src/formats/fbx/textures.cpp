@@ -16,7 +16,14 @@ bool isTexture(const Object& object) { return object.kind == "Texture" || object
 
 // Textures and videos spell the field differently.
 std::string_view absolutePath(const Object& object) {
-  return object[object["FileName"] ? "FileName" : "Filename"].text();
+  const std::string_view path = object[object["FileName"] ? "FileName" : "Filename"].text();
+  if (!path.empty()) return path;
+  // The OSL and Arnold bitmaps of 3ds Max keep it among their parameters.
+  for (const Record& entry : object.properties.entries()) {
+    const std::string_view name = propertyOf(entry).name;
+    if (name.ends_with("|Filename") || name.ends_with("|filename")) return object.properties.text(name);
+  }
+  return {};
 }
 
 bool hasContent(const Object& video) {
@@ -31,18 +38,31 @@ Bytes contentOf(const Document& document, const Object& video) {
   return bytes;
 }
 
-// FBX turns and scales UVs about the bottom left, and glTF about the top left.
+// FBX scales UVs about one pivot, turns them about another, moves them, and at last may exchange U and V.
 std::optional<UvTransform> transformOf(const Properties& texture) {
-  const glm::dvec3 offset = texture.vector("Translation", glm::dvec3(0));
-  const glm::dvec3 scale = texture.vector("Scaling", glm::dvec3(1));
+  const auto pair = [&](const char* name, double otherwise) {
+    return glm::dvec2(texture.vector(name, glm::dvec3(otherwise)));
+  };
+  const glm::dvec2 scale = pair("Scaling", 1);
   const double angle = glm::radians(texture.vector("Rotation", glm::dvec3(0)).z);
+  const glm::dvec2 turnPivot = pair("TextureRotationPivot", 0);
+  const glm::dvec2 arm = pair("TextureScalingPivot", 0) * (1.0 - scale) - turnPivot;
+  const glm::dvec2 offset =
+      pair("Translation", 0) + turnPivot +
+      glm::dvec2(std::cos(angle) * arm.x - std::sin(angle) * arm.y, std::sin(angle) * arm.x + std::cos(angle) * arm.y);
+  if (texture.integer("UVSwap", 0) == 0) return fromBottomLeft(offset, angle, scale);
+  // An exchange is a mirror and a quarter turn.
+  return fromBottomLeft({offset.y, offset.x}, -glm::radians(90.0) - angle, {-scale.x, scale.y});
+}
+
+}  // namespace
+
+std::optional<UvTransform> fromBottomLeft(const glm::dvec2& offset, double angle, const glm::dvec2& scale) {
   const UvTransform transform{{offset.x - std::sin(angle) * scale.y, 1 - std::cos(angle) * scale.y - offset.y},
                               static_cast<float>(angle),
                               scale};
   return transform == UvTransform() ? std::nullopt : std::optional(transform);
 }
-
-}  // namespace
 
 TextureReader::TextureReader(const Document& document, TextureSearch search, Report& report)
     : document_(document), search_(std::move(search)), report_(report) {

@@ -10,6 +10,9 @@
 
 namespace smelt::fbx {
 
+/// FBX scales and turns UVs about the bottom left, and glTF about the top left. Empty if nothing changes.
+std::optional<UvTransform> fromBottomLeft(const glm::dvec2& offset, double angle, const glm::dvec2& scale);
+
 /// Finds the image behind a texture object, inside the file or outside it.
 class TextureReader {
  public:

@@ -4,6 +4,7 @@
 
 #include "core/json.h"
 #include "formats/gltf/extensions.h"
+#include "formats/gltf/marks.h"
 
 namespace smelt::gltf {
 namespace {
@@ -27,6 +28,7 @@ Json Document::object(const Element& element) {
   if (!element.name.empty()) json["name"] = element.name;
   if (!element.extras.empty()) json["extras"] = parseJson(element.extras);
   for (const Extension& extension : element.extensions) {
+    if (extension.name == kComponentTypeMark || extension.name == kRequiredMark) continue;
     declareNested(extend(json, extension.name, extension.required) = writeExtension(extension), used);
   }
   return json;

@@ -7,8 +7,11 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include <utility>
+#include "core/json.h"
+#include "core/text.h"
 #include "formats/gltf/constants.h"
 #include "formats/gltf/dynamics.h"
+#include "formats/gltf/marks.h"
 #include "formats/gltf/msfs_built.h"
 #include "formats/gltf/read_accessor.h"
 #include "formats/gltf/read_parts.h"
@@ -110,6 +113,14 @@ void markExtensions(Model& model, const std::vector<std::string>& required, Repo
       std::erase_if(extension.links, [&](const Link& link) { return link.index >= tableSize(model, link.kind); });
     }
   });
+  // How data and images are stored is for each writer to say anew.
+  constexpr std::string_view kStorage =
+      "{KHR_draco_*,*_meshopt_*,KHR_mesh_quantization,KHR_texture_basisu,*_webp,*_avif,*_dds}";
+  Json kept = Json::array();
+  for (const std::string& name : required) {
+    if (!matchesGlob(kStorage, name)) kept.push_back(name);
+  }
+  if (!kept.empty()) model.extensions.push_back({std::string(kRequiredMark), toText(kept)});
   for (const std::string& name : opaque) {
     report.warn("gltf.unknown-extension", fmt::format("the extension {} is unknown, and is kept as it is", name),
                 "Any index in it that names an accessor, a buffer view or a sampler will be wrong in the output.");

@@ -146,6 +146,7 @@ Floats readFloats(Source& source, const Object& user, std::string_view key, std:
   Floats floats{.components = layout.components};
   floats.values = readAll<float>(source, accessor, layout, picks, floats.quantised);
   floats.quantised |= layout.type != Component::F32;
+  if (!layout.normalised) floats.wholeType = layout.type;
   return floats;
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "formats/gltf/constants.h"
 #include "formats/gltf/source.h"
 
 namespace smelt::gltf {
@@ -11,7 +12,8 @@ namespace smelt::gltf {
 struct Floats {
   std::vector<float> values;
   uint32_t components = 1;
-  bool quantised = false;  // so unit vectors and weights have lost their length
+  bool quantised = false;                // so unit vectors and weights have lost their length
+  Component wholeType = Component::F32;  // unless they were stored as whole numbers that stand for themselves
 
   size_t count() const { return values.size() / components; }
 };

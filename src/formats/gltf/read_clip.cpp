@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "formats/gltf/constants.h"
+#include "formats/gltf/marks.h"
 #include "formats/gltf/read_accessor.h"
 #include "formats/gltf/read_parts.h"
 
@@ -33,6 +34,8 @@ Clip readClip(Source& source, const Object& animation) {
       normalise(output, 4);
     }
     if (track.property == Track::Property::Other) track.otherComponents = output.components;
+    if (track.property == Track::Property::Other && output.wholeType != Component::F32)
+      track.extensions.push_back({std::string(kComponentTypeMark), std::to_string(static_cast<int>(output.wholeType))});
     track.values = std::move(output.values);
     clip.tracks.push_back(std::move(track));
   }

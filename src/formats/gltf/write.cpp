@@ -10,6 +10,7 @@
 #include "formats/gltf/document.h"
 #include "formats/gltf/dynamics.h"
 #include "formats/gltf/glb.h"
+#include "formats/gltf/marks.h"
 #include "formats/gltf/vertex_codec.h"
 #include "formats/gltf/write_streams.h"
 #include "platform/file_system.h"
@@ -44,6 +45,12 @@ std::vector<ByteView> finish(Document& document, Json& root, const GltfWriteOpti
   std::vector<ByteView> pieces = document.builder.finish(root, options.storeBuffer);
   if (root.contains("buffers") && root["buffers"].back().contains("extensions"))
     document.required.insert(document.builder.extension());
+  if (const Extension* mark = document.model.extension(gltf::kRequiredMark)) {
+    for (const Json& name : parseJson(mark->json)) {
+      if (name.is_string() && document.used.contains(name.get<std::string>()))
+        document.required.insert(name.get<std::string>());
+    }
+  }
   document.used.insert(document.required.begin(), document.required.end());
   if (!document.used.empty()) root["extensionsUsed"] = document.used;
   if (!document.required.empty()) root["extensionsRequired"] = document.required;

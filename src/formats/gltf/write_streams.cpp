@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "formats/gltf/filters.h"
+#include "formats/gltf/marks.h"
 #include "formats/gltf/vertex_codec.h"
 
 namespace smelt::gltf {
@@ -36,6 +37,18 @@ size_t addExact(BinaryBuilder& builder, Use use, FloatView values, uint32_t comp
   if (filtered.empty()) return builder.add({use, Component::F32, components}, bytesOf(values), extremes);
   return builder.add({use, Component::F32, components, false, Filter::Exponential}, builder.keep(std::move(filtered)),
                      extremes);
+}
+
+// A boolean must be stored as bytes, whatever the track came from.
+Component componentTypeOf(const Track& track) {
+  if (track.property != Track::Property::Other) return Component::F32;
+  const Extension* pointer = track.target.extension("KHR_animation_pointer");
+  if (pointer && pointer->json.find("/KHR_node_") != std::string::npos) return Component::U8;
+  const Extension* mark = track.extension(kComponentTypeMark);
+  for (const Component type : {Component::I8, Component::U8, Component::I16, Component::U16, Component::U32}) {
+    if (mark && mark->json == std::to_string(static_cast<int>(type))) return type;
+  }
+  return Component::F32;
 }
 
 bool withinUnit(FloatView values) {
@@ -191,6 +204,14 @@ size_t addTimes(BinaryBuilder& builder, const Track& track) {
 }
 
 size_t addValues(BinaryBuilder& builder, const Track& track) {
+  if (const Component type = componentTypeOf(track); type != Component::F32) {
+    Bytes bytes;
+    for (const float value : track.values) {
+      const auto whole = static_cast<int64_t>(std::abs(value) < 0x1p32f ? value : 0);
+      append(bytes, bytesOf(std::span(&whole, 1)).first(sizeOf(type)));
+    }
+    return builder.add({Use::Other, type, track.otherComponents}, builder.keep(std::move(bytes)));
+  }
   const std::array<uint32_t, 5> components{3, 4, 3, 1, track.otherComponents};
   const bool unitQuaternions = track.property == Track::Property::Rotation &&
                                track.interpolation != Interpolation::CubicSpline &&

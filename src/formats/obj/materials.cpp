@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "formats/common/legacy_names.h"
 #include "formats/common/texture_search.h"
 #include "formats/obj/mtl_text.h"
 #include "formats/obj/statements.h"
@@ -49,11 +50,11 @@ float opacityOf(const MtlMaterial& material) {
 
 class Library {
  public:
-  Library(const Path& path, const Path& model, Files& files, Report& report)
+  Library(const Path& path, const Path& model, const std::string& encoding, Files& files, Report& report)
       : search_(files, path),
         report_(report),
         fromModel_(absolutePath(folderOf(path)).normal().relativeTo(absolutePath(folderOf(model)).normal())) {
-    const std::string text = inFile(path, [&] { return plainText(*files.read(path)); });
+    const std::string text = inFile(path, [&] { return fromLegacy(plainText(*files.read(path)), encoding); });
     fromBlender_ = text.starts_with("# Blender");
     materials_ = parseMtl(text);
   }
@@ -144,14 +145,15 @@ class Library {
 }  // namespace
 
 std::vector<SourceMaterial> readMaterials(std::span<const std::string> wanted, std::span<const std::string> libraries,
-                                          bool hasVertexColors, const Path& model, Files& files, Report& report) {
+                                          bool hasVertexColors, const Path& model, const std::string& encoding,
+                                          Files& files, Report& report) {
   std::vector<Library> opened;
   for (const std::string& statement : libraries) {
     const std::vector<Path> paths = findLibraries(statement, model, files);
     if (paths.empty())
       report.warn("obj.missing-library", fmt::format("cannot find the material file \"{}\"", statement),
                   "Put it beside the model.");
-    for (const Path& path : paths) opened.emplace_back(path, model, files, report);
+    for (const Path& path : paths) opened.emplace_back(path, model, encoding, files, report);
   }
 
   const glm::vec3 defaultColor = hasVertexColors ? glm::vec3(1) : kGrey;

@@ -86,8 +86,10 @@ std::vector<obj::Group> joinNamesakes(std::vector<obj::Group> groups) {
 
 }  // namespace
 
-Model readObj(ByteView bytes, const Path& path, Files& files, Report& report, obj::Parts parts) {
-  obj::Statements statements = obj::parseStatements(obj::plainText(bytes), parts == obj::Parts::ObjectsAndGroups);
+Model readObj(ByteView bytes, const Path& path, Files& files, Report& report, obj::Parts parts,
+              const std::string& encoding) {
+  obj::Statements statements =
+      obj::parseStatements(fromLegacy(obj::plainText(bytes), encoding), parts == obj::Parts::ObjectsAndGroups);
   for (const auto& [kind, count] : statements.skipped)
     report.warn("obj.skipped", fmt::format("skipped {} {}", count, kind));
   if (statements.groups.empty()) throw Error("obj.no-faces", "the file has no faces");
@@ -96,7 +98,7 @@ Model readObj(ByteView bytes, const Path& path, Files& files, Report& report, ob
   MaterialBuilder builder(model, report);
   std::vector<MaterialId> materials;
   for (SourceMaterial& source : obj::readMaterials(statements.materials, statements.libraries,
-                                                   !statements.colors.empty(), path, files, report)) {
+                                                   !statements.colors.empty(), path, encoding, files, report)) {
     materials.push_back(builder.add(std::move(source)));
   }
   model.defaultScene = model.scenes.add({});

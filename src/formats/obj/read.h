@@ -16,8 +16,9 @@ enum class Parts : uint8_t {
 
 }  // namespace obj
 
-/// Reads Wavefront OBJ with its MTL files. Units are taken as metres, Y up.
+/// Reads Wavefront OBJ with its MTL files. Units are taken as metres, Y up. `encoding` is that of a file that is not
+/// UTF-8.
 Model readObj(ByteView bytes, const Path& path, Files& files, Report& report,
-              obj::Parts parts = obj::Parts::ObjectsAndGroups);
+              obj::Parts parts = obj::Parts::ObjectsAndGroups, const std::string& encoding = {});
 
 }  // namespace smelt

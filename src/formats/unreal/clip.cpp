@@ -1,6 +1,7 @@
 #include "formats/unreal/clip.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -41,6 +42,30 @@ Motion readBoneTracks(const Package& package, const Export& dataModel) {
   const Properties model = readObject(package, dataModel).properties;
   Motion motion{readFrameRate(model, "FrameRate", 60000), std::max(model.value<uint32_t>("NumberOfKeys"), 1u)};
   for (const Properties& track : model.children("BoneAnimationTracks")) motion.bones.push_back(readBoneTrack(track));
+  return motion;
+}
+
+// Unreal 4 has no data model: the tracks follow the clip's properties, with their keys spread evenly over its length.
+Motion readRawTracks(const Package& package) {
+  constexpr float kShortestClip = 0.001f;  // a pose has a length of 0.0001 s, or else that of one frame
+  auto [clip, in] = readObject(package, package.asset());
+  Motion motion;
+  if (const auto seconds = clip.value<float>("SequenceLength"); seconds > kShortestClip && std::isfinite(seconds)) {
+    motion.keys = std::max(clip.value<uint32_t>("NumFrames"), 2u);
+    motion.fps = static_cast<double>(motion.keys - 1) / seconds;
+    if (std::abs(motion.fps - std::round(motion.fps)) < 1e-5 * motion.fps) motion.fps = std::round(motion.fps);
+  }
+  in.skip(sizeof(Guid) + 2);
+  for (const char* curves : {"FloatCurves", "TransformCurves"})
+    in.take(package.versions.hasCurveIds() ? clip.child("RawCurveData").items(curves).count : 0, 2);
+  auto [tracks, names] = clip.items("AnimationTrackNames");
+  if (in.count(24) != tracks) throw damaged("its tracks and their names differ in number");
+  while (motion.bones.size() < tracks) {
+    BoneKeys& keys = motion.bones.emplace_back(BoneKeys{names.name()});
+    keys.positions = in.sizedList<glm::vec3>();
+    keys.rotations = in.sizedList<glm::vec4>();
+    keys.scales = in.sizedList<glm::vec3>();
+  }
   return motion;
 }
 
@@ -118,11 +143,14 @@ ClipInfo readClipInfo(const Package& package) {
     const Properties data = readObject(package, *model).properties;
     for (const char* holder : {"CurveData", "LegacyCurveData"})
       info.curves += data.child(holder).items("FloatCurves").count;
+  } else {
+    info.curves = clip.child("RawCurveData").items("FloatCurves").count;
   }
   return info;
 }
 
 Motion readMotion(const Package& package) {
+  if (package.versions.isUe4()) return readRawTracks(package);
   const std::string_view model = dataModelOf(package);
   if (model.empty()) {
     throw Error("unreal.no-source", "is a clip without its source tracks", "Open it in the editor and save it again.");

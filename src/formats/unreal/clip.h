@@ -46,7 +46,7 @@ std::string_view dataModelOf(const Package& package);
 
 ClipInfo readClipInfo(const Package& package);
 
-/// From either data model.
+/// From either data model, or from the clip itself in Unreal 4.
 Motion readMotion(const Package& package);
 
 /// For the nodes of toModel(bones). What glTF has no field for goes into the clip's `extras.unreal`.

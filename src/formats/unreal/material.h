@@ -5,29 +5,9 @@
 #include <string>
 #include <vector>
 
-#include <glm/vec2.hpp>
-#include <glm/vec4.hpp>
-
-#include "formats/unreal/package.h"
+#include "formats/unreal/graph.h"
 
 namespace smelt::unreal {
-
-/// A constant or a parameter.
-struct Term {
-  enum class Kind : uint8_t { Scalar, Vector, Texture, VertexColor };
-
-  Kind kind = Kind::Scalar;
-  std::string parameter;  // empty unless an instance may set it
-  glm::vec4 value{1};
-  std::string texture;         // its package
-  std::optional<int> channel;  // if only one is taken
-  uint32_t uvSet = 0;
-  glm::vec2 tiling{1};
-};
-
-/// What feeds one of a material's inputs: a product of terms, which is empty if nothing does, or nullopt if the graph
-/// does more than multiply.
-using Product = std::optional<std::vector<Term>>;
 
 enum class Input : uint8_t { BaseColor, Metallic, Roughness, Occlusion, Normal, Emissive, Opacity, OpacityMask };
 constexpr size_t kInputs = 8;
@@ -36,12 +16,16 @@ constexpr size_t kInputs = 8;
 struct MaterialAsset {
   std::string parent;        // its package; empty for a Material
   std::vector<Term> values;  // the parameters that it sets, and a Material's fixed textures
-  std::array<Product, kInputs> inputs;
+  Graph graph;
+  std::array<std::optional<Graph::Link>, kInputs> inputs;  // unset where the graph is not known
   std::optional<std::string> blendMode;
   std::optional<bool> twoSided;
   std::optional<bool> unlit;
   std::optional<float> cutoff;
 };
+
+/// A constant or a dynamic instance, which need not be the asset of its package.
+MaterialAsset readInstance(const Properties& instance);
 
 /// Throws "unreal.not-a-material" for other classes.
 MaterialAsset readMaterialAsset(const Package& package);

@@ -79,16 +79,17 @@ void readLists(Archive& in, Attribute& attribute) {
 }
 
 Attribute readAttribute(Archive& in) {
-  Attribute attribute{in.read<Type>(), in.read<uint32_t>()};
+  const bool hasExtents = !in.package().versions.isUe4();
+  Attribute attribute{in.read<Type>(), hasExtents ? in.read<uint32_t>() : 1};
   if (attribute.type > Type::Transform) throw damaged("a mesh attribute is of an unknown type");
   const size_t itemBytes = kTypeBytes[static_cast<size_t>(attribute.type)];
   in.skip(4);
-  for (size_t channels = in.count(8); channels > 0; --channels) {
+  for (size_t channels = in.count(4); channels > 0; --channels) {
     if (attribute.extent == 0) {
       readLists(in, attribute);
       continue;
     }
-    in.skip(4);
+    if (hasExtents) in.skip(4);
     if (attribute.type == Type::Name) {
       for (size_t left = in.count(itemBytes); left > 0; --left) attribute.names.push_back(in.string());
       continue;
@@ -102,16 +103,36 @@ Attribute readAttribute(Archive& in) {
   return attribute;
 }
 
-Elements readElements(Archive& in) {
+Elements readUsedBits(Archive& in) {
   Elements elements{in.read<uint32_t>()};
-  elements.usedBits = in.take((elements.count + 31) / 32, 4);
-  in.skip(8);
+  elements.usedBits = in.take((uint64_t{elements.count} + 31) / 32, 4);
+  return elements;
+}
+
+void readAttributes(Archive& in, Elements& elements) {
+  in.skip(4);
   for (size_t left = in.count(24); left > 0; --left) {
     std::string name(trimmed(in.string(), " "));
     elements.attributes.emplace_back(std::move(name), readAttribute(in));
   }
-  return elements;
 }
+
+// A mesh's elements, and how they are joined.
+struct Description {
+  std::map<std::string, Elements> kinds;
+  std::vector<uint32_t> pointOfInstance;
+  std::vector<std::array<uint32_t, 2>> endsOfEdge;
+  std::vector<uint32_t> instances;  // by corner
+  std::vector<uint32_t> starts{0};  // by face
+  std::vector<uint32_t> groups;
+
+  void addFace(std::span<const uint32_t> corners, uint32_t group) {
+    if (corners.size() < 3) return;
+    instances.insert(instances.end(), corners.begin(), corners.end());
+    starts.push_back(instances.size());
+    groups.push_back(group);
+  }
+};
 
 template <class T>
 const T& itemAt(const std::vector<T>& items, size_t index, std::string_view what) {
@@ -119,16 +140,78 @@ const T& itemAt(const std::vector<T>& items, size_t index, std::string_view what
   return items[index];
 }
 
-std::vector<bool> softEdgesOf(const PolygonMesh& mesh, const Elements& edges) {
-  const auto ends = edges.values<std::array<uint32_t, 2>>("VertexIndex");
+// In Unreal 5 the joins are attributes like any other.
+Description readUe5Description(Archive& in) {
+  Description mesh;
+  for (size_t left = in.count(8); left > 0; --left) {
+    const std::string kind = in.string();
+    for (size_t channels = in.count(16); channels > 0; --channels) {
+      Elements elements = readUsedBits(in);
+      in.skip(4);
+      readAttributes(in, elements);
+      mesh.kinds.emplace(kind, std::move(elements));
+    }
+  }
+  mesh.pointOfInstance = mesh.kinds["VertexInstances"].values<uint32_t>("VertexIndex");
+  mesh.endsOfEdge = mesh.kinds["Edges"].values<std::array<uint32_t, 2>>("VertexIndex");
+  const Elements& triangles = mesh.kinds["Triangles"];
+  const auto cornersOf = triangles.values<std::array<uint32_t, 3>>("VertexInstanceIndex");
+  const auto groupOf = triangles.values<uint32_t>("PolygonGroupIndex");
+  for (size_t i = 0; i < triangles.count; ++i) {
+    if (triangles.isUsed(i)) mesh.addFace(itemAt(cornersOf, i, "triangle"), itemAt(groupOf, i, "triangle"));
+  }
+  return mesh;
+}
+
+// In Unreal 4 each element that is in use has a record of its joins, and the attributes follow. Triangles came with
+// 4.24, and are at the end.
+Description readUe4Description(Archive& in) {
+  const Versions& versions = in.package().versions;
+  Description mesh;
+  const auto readRecords = [&](const char* kind, const auto& readRecord) {
+    const Elements& elements = mesh.kinds[kind] = readUsedBits(in);
+    for (size_t i = 0; i < elements.count; ++i) readRecord(elements.isUsed(i));
+  };
+  std::vector<uint32_t> groupOfPolygon;
+  mesh.kinds["Vertices"] = readUsedBits(in);
+  readRecords("VertexInstances", [&](bool used) { mesh.pointOfInstance.push_back(used ? in.read<uint32_t>() : 0); });
+  readRecords("Edges", [&](bool used) {
+    mesh.endsOfEdge.push_back(used ? in.read<std::array<uint32_t, 2>>() : std::array<uint32_t, 2>{});
+  });
+  readRecords("Polygons", [&](bool used) {
+    groupOfPolygon.push_back(0);
+    if (!used) return;
+    const std::vector<uint32_t> outline = in.list<uint32_t>();
+    for (size_t holes = versions.hasPolygonHoles() ? in.count(4) : 0; holes > 0; --holes) in.items(4);
+    groupOfPolygon.back() = in.read<uint32_t>();
+    if (!versions.hasDescriptionTriangles()) mesh.addFace(outline, groupOfPolygon.back());
+  });
+  mesh.kinds["PolygonGroups"] = readUsedBits(in);
+  for (const char* kind : {"Vertices", "VertexInstances", "Edges", "Polygons", "PolygonGroups"})
+    readAttributes(in, mesh.kinds[kind]);
+  if (!versions.hasDescriptionTriangles()) return mesh;
+  readRecords("Triangles", [&](bool used) {
+    if (!used) return;
+    const auto corners = in.read<std::array<uint32_t, 3>>();
+    mesh.addFace(corners, itemAt(groupOfPolygon, in.read<uint32_t>(), "polygon"));
+  });
+  return mesh;
+}
+
+std::vector<bool> softEdgesOf(const PolygonMesh& mesh, const Elements& edges,
+                              std::span<const std::array<uint32_t, 2>> ends) {
   const auto isHard = edges.values<uint8_t>("IsHard");
   std::set<std::pair<uint32_t, uint32_t>> hard;
   for (size_t i = 0; i < std::min({edges.count, ends.size(), isHard.size()}); ++i) {
     if (edges.isUsed(i) && isHard[i]) hard.insert(std::minmax(ends[i][0], ends[i][1]));
   }
   std::vector<bool> soft(mesh.corners.size());
-  for (size_t i = 0; i < soft.size(); ++i)
-    soft[i] = !hard.contains(std::minmax(mesh.corners[i], mesh.corners[i % 3 == 2 ? i - 2 : i + 1]));
+  for (size_t face = 0; face < mesh.polygonCount(); ++face) {
+    const uint32_t first = mesh.starts[face];
+    const uint32_t end = mesh.starts[face + 1];
+    for (uint32_t i = first; i < end; ++i)
+      soft[i] = !hard.contains(std::minmax(mesh.corners[i], mesh.corners[i + 1 == end ? first : i + 1]));
+  }
   return soft;
 }
 
@@ -150,38 +233,23 @@ std::vector<MorphOffsets> morphsOf(const Elements& vertices) {
 }  // namespace
 
 Geometry readMeshDescription(Archive in) {
-  std::map<std::string, Elements> kinds;
-  for (size_t left = in.count(8); left > 0; --left) {
-    const std::string kind = in.string();
-    for (size_t channels = in.count(16); channels > 0; --channels) kinds.emplace(kind, readElements(in));
-  }
+  auto [kinds, pointOf, endsOfEdge, used, starts, groups] =
+      in.package().versions.isUe4() ? readUe4Description(in) : readUe5Description(in);
   const Elements& vertices = kinds["Vertices"];
   const Elements& instances = kinds["VertexInstances"];
-  const Elements& triangles = kinds["Triangles"];
 
   Geometry geometry;
   PolygonMesh& mesh = geometry.mesh;
   mesh.points = vertices.values<glm::vec3>("Position");
-  mesh.slots.per = Per::Polygon;
-  const auto pointOf = instances.values<uint32_t>("VertexIndex");
-  const auto cornersOf = triangles.values<std::array<uint32_t, 3>>("VertexInstanceIndex");
-  const auto groupOf = triangles.values<uint32_t>("PolygonGroupIndex");
-  std::vector<uint32_t> used;
-  for (size_t i = 0; i < triangles.count; ++i) {
-    if (!triangles.isUsed(i)) continue;
-    for (const uint32_t instance : itemAt(cornersOf, i, "triangle")) {
-      used.push_back(instance);
-      mesh.corners.push_back(itemAt(pointOf, instance, "corner"));
-      itemAt(mesh.points, mesh.corners.back(), "point");
-    }
-    mesh.starts.push_back(mesh.corners.size());
-    mesh.slots.values.push_back(itemAt(groupOf, i, "triangle"));
-  }
+  mesh.starts = std::move(starts);
+  mesh.slots = {Per::Polygon, std::move(groups)};
+  for (const uint32_t instance : used)
+    itemAt(mesh.points, mesh.corners.emplace_back(itemAt(pointOf, instance, "corner")), "point");
 
   mesh.normals = {Per::Corner, instances.values<glm::vec3>("Normal"), used};
-  if (std::ranges::all_of(mesh.normals.values, [](const glm::vec3& normal) { return normal == glm::vec3(0); })) {
+  if (!hasAnyDirection(mesh.normals.values)) {
     mesh.normals = {};
-    geometry.smoothing.softEdges = softEdgesOf(mesh, kinds["Edges"]);
+    geometry.smoothing.softEdges = softEdgesOf(mesh, kinds["Edges"], endsOfEdge);
   }
   for (size_t set = 0; set < kMaxUvSets; ++set) {
     std::vector<glm::vec2> uvs = instances.values<glm::vec2>("TextureCoordinate", set);

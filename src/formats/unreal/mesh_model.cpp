@@ -17,11 +17,11 @@ constexpr size_t kInfluences = 4;
 // A source that was itself mirrored may be the other way round, which only its normals tell.
 bool facesAwayFromNormals(const PolygonMesh& mesh) {
   double agreement = 0;
-  for (uint32_t corner = 0; corner < mesh.corners.size(); corner += 3) {
+  for (const uint32_t corner : std::span(mesh.starts).first(mesh.polygonCount())) {
     const glm::vec3& origin = mesh.points[mesh.corners[corner]];
     const glm::vec3 face =
         glm::cross(mesh.points[mesh.corners[corner + 1]] - origin, mesh.points[mesh.corners[corner + 2]] - origin);
-    const float along = glm::dot(face, mesh.normals.at({corner}));
+    const float along = glm::dot(face, mesh.normals.at({corner, mesh.corners[corner]}));
     agreement += along > 0 ? 1 : along < 0 ? -1 : 0;
   }
   return agreement < 0;
@@ -39,6 +39,23 @@ void toGltfSpace(Geometry& geometry, const glm::vec3& scale) {
   std::erase_if(mesh.colors, [](const auto& set) {
     return std::ranges::all_of(set.values, [](const glm::vec4& color) { return color == glm::vec4(1); });
   });
+}
+
+// The editor leaves out a triangle that has two corners in one place, so its counts do not include them.
+void dropCollapsedTriangles(Primitive& primitive) {
+  constexpr float kSamePlace = 2e-7f;
+  const auto together = [&](uint32_t a, uint32_t b) {
+    return glm::all(
+        glm::lessThanEqual(glm::abs(primitive.positions[a] - primitive.positions[b]), glm::vec3(kSamePlace)));
+  };
+  std::vector<uint32_t> kept;
+  for (size_t i = 0; i < primitive.indices.size(); i += 3) {
+    const std::span corners(&primitive.indices[i], 3);
+    if (together(corners[0], corners[1]) || together(corners[1], corners[2]) || together(corners[2], corners[0]))
+      continue;
+    kept.insert(kept.end(), corners.begin(), corners.end());
+  }
+  if (!kept.empty()) primitive.indices = std::move(kept);
 }
 
 // By the source's index: the mesh's bone of that name, or else the one in that place.
@@ -114,8 +131,11 @@ void addMorphs(const Geometry& geometry, std::vector<PolygonPart>& parts) {
 // A section is the triangles of one of the source's materials.
 MaterialId slotOf(const MeshAsset& asset, const MeshLevel& level, const Geometry& geometry, uint32_t section,
                   uint32_t sourceSlot) {
-  const auto chosen = level.slotOfSection.find(section);
+  const bool isBuilt = !geometry.slotOfSection.empty();
+  const auto chosen = level.slotOfSection.find(isBuilt || level.keepsEmptySections ? sourceSlot : section);
   if (chosen != level.slotOfSection.end() && chosen->second < asset.slots.size()) return MaterialId(chosen->second);
+  if (isBuilt) sourceSlot = geometry.slotOfSection[sourceSlot];
+  if (sourceSlot >= geometry.slots.size() && sourceSlot < asset.slots.size()) return MaterialId(sourceSlot);
   const std::string name = sourceSlot < geometry.slots.size() ? toLower(geometry.slots[sourceSlot]) : "";
   const auto isNamed = [&](const MaterialSlot& slot) { return toLower(slot.importedName) == name; };
   const bool inPlace = sourceSlot < asset.slots.size();
@@ -155,6 +175,7 @@ Model toModel(const MeshAsset& asset, size_t level, Geometry geometry, Report& r
   for (const MorphOffsets& morph : geometry.morphs) mesh.targetNames.push_back(morph.name);
   for (PolygonPart& part : parts) {
     Primitive& primitive = part.primitive;
+    if (geometry.slotOfSection.empty()) dropCollapsedTriangles(primitive);
     for (size_t i = 0; turn && i < primitive.indices.size(); i += 3)
       std::swap(primitive.indices[i + 1], primitive.indices[i + 2]);
     primitive.material = slotOf(asset, asset.levels[level], geometry, mesh.primitives.size(), part.slot);

@@ -105,14 +105,23 @@ const Library& libraryAt(const std::optional<std::string>& given) {
 
 std::string Oodle::file() const { return libraryAt(place_).file; }
 
-void Oodle::decompress(ByteView packed, std::span<uint8_t> raw) const {
+std::string Oodle::whereabouts() {
+  return fmt::format(
+      "An Unreal 5 install has {} below {}. Name the install or the library with --oodle or "
+      "SMELT_OODLE, or put the library in ~/.smelt/oodle.",
+      kUsualName, kInstallFolders[2]);
+}
+
+void Oodle::require() const {
   const Library& library = libraryAt(place_);
-  if (!library.decompress) {
-    throw Error(std::string(kNoOodle), fmt::format("its data is packed with Oodle, and {}", library.trouble),
-                fmt::format("Name {}, or an Unreal install, with --oodle or SMELT_OODLE; or put the library "
-                            "in ~/.smelt/oodle.",
-                            kUsualName));
-  }
+  if (library.decompress) return;
+  throw Error(std::string(kNoOodle), fmt::format("its data is packed with Oodle, and {}", library.trouble),
+              whereabouts());
+}
+
+void Oodle::decompress(ByteView packed, std::span<uint8_t> raw) const {
+  require();
+  const Library& library = libraryAt(place_);
   // Decoders work in whole vectors, and may overrun either buffer by a few.
   constexpr size_t kSlack = 256;
   constexpr int kAllPhases = 3;

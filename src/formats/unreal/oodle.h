@@ -19,6 +19,12 @@ class Oodle {
   /// The library's file, or empty if none can be loaded.
   std::string file() const;
 
+  /// Tells the user where the library is, and how to name it.
+  static std::string whereabouts();
+
+  /// Throws "unreal.no-oodle" if there is no library.
+  void require() const;
+
   /// Fills `raw` exactly. Throws "unreal.no-oodle" or "unreal.damaged". Thread-safe.
   void decompress(ByteView packed, std::span<uint8_t> raw) const;
 

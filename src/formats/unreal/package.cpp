@@ -58,7 +58,10 @@ void readUpToEngine(Archive& in, Package& package, Summary& summary) {
   summary.flags = in.read<uint32_t>();
   const bool forEditor = !(summary.flags & kWithoutEditorData);
   summary.names = in.read<TableSpan>();
-  if (versions.hasSoftObjectPaths()) in.skip(8);
+  if (versions.hasSoftObjectPaths()) {
+    package.softPathCount = in.read<uint32_t>();
+    package.softPathStart = in.read<uint32_t>();
+  }
   if (versions.hasLocalizationId() && forEditor) in.string();
   if (versions.hasGatherableText()) in.skip(8);
   summary.exports = in.read<TableSpan>();
@@ -106,20 +109,24 @@ Summary readSummary(Archive& in, Package& package) {
   }
   if (!versions.isReadable()) {
     throw Error("unreal.version",
-                fmt::format("was saved by Unreal Engine {}{}, and smelt reads 5.0 to 5.6", engineOf(package),
+                fmt::format("was saved by Unreal Engine {}{}, and smelt reads 4.4 to 5.8", engineOf(package),
                             package.engine == "5.0.0" ? " Early Access" : ""),
                 versions.ue5 < 1003 ? "Open it in one of those and save it again, or export it as FBX."
                                     : "Export it from the editor as FBX or glTF.");
   }
   package.engine = engineOf(package);
-  in.skip(10);  // the oldest engine that opens it
-  in.string();
+  if (versions.hasCompatibleEngine()) {
+    in.skip(10);
+    in.string();
+  }
   in.skip(4);
   if (in.read<uint32_t>() != 0) throw damaged("it claims to be compressed as a whole");
   in.skip(4);
   for (size_t left = in.count(4); left > 0; --left) in.string();
+  if (versions.hasTextureAllocations()) in.skip(4);
   summary.registry = in.read<uint32_t>();
   package.bulkStart = in.read<uint64_t>();
+  if (versions.isUe4()) return summary;
   in.skip(4);
   in.take(in.count(4), 4);  // chunk ids
   in.skip(12);
@@ -137,23 +144,20 @@ size_t enter(Archive& in, const TableSpan& table, size_t leastRowSize, std::stri
   return table.count;
 }
 
-const Import* importAt(const Package& package, ObjectRef ref) {
-  const int64_t index = -int64_t{ref} - 1;
-  return index >= 0 && index < std::ssize(package.imports) ? &package.imports[index] : nullptr;
-}
-
 Export readExport(Archive& in, uint64_t fileSize) {
   const Versions& versions = in.package().versions;
-  const Import* type = importAt(in.package(), in.read<ObjectRef>());
-  in.skip(8);
-  Export object{.className = type ? type->name : "Object", .outer = in.read<ObjectRef>()};
+  Export object{.type = in.read<ObjectRef>(), .baseClass = in.read<ObjectRef>()};
+  const Import* type = in.package().importAt(object.type);
+  object.className = type ? type->name : "Object";
+  if (versions.hasTemplates()) in.skip(4);
+  object.outer = in.read<ObjectRef>();
   object.name = in.name();
   in.skip(4);
-  object.size = in.read<uint64_t>();
-  object.offset = in.read<uint64_t>();
+  object.size = versions.hasWideExportSizes() ? in.read<uint64_t>() : in.read<uint32_t>();
+  object.offset = versions.hasWideExportSizes() ? in.read<uint64_t>() : in.read<uint32_t>();
   in.skip(20 + (versions.hasExportGuid() ? sizeof(Guid) : 0) + (versions.hasInheritedFlag() ? 4 : 0));
-  object.isAsset = in.flag();
-  in.skip(24 + (versions.hasScriptOffsets() ? 16 : 0));
+  object.isAsset = versions.hasAssetFlag() && in.flag();
+  in.skip(4 * !versions.isUe4() + 20 * versions.hasPreloadDependencies() + 16 * versions.hasScriptOffsets());
   if (object.offset > fileSize || object.size > fileSize - object.offset) {
     throw Error("unreal.truncated",
                 fmt::format("the file has {} bytes, but its object \"{}\" claims {} from byte {}", fileSize,
@@ -164,9 +168,10 @@ Export readExport(Archive& in, uint64_t fileSize) {
 }
 
 void readTags(Archive& in, Package& package) {
-  in.skip(8);
+  if (package.versions.hasDependencyOffset()) in.skip(8);
+  const std::string& name = package.asset().name;
   for (size_t objects = in.count(12); objects > 0; --objects) {
-    const bool wanted = in.string() == package.asset().name;
+    const bool wanted = in.string() == name;
     in.string();
     for (size_t tags = in.count(8); tags > 0; --tags) {
       std::string key = in.string();
@@ -212,11 +217,27 @@ std::string Archive::name() {
   return number ? fmt::format("{}_{}", package_->names[index], number - 1) : package_->names[index];
 }
 
+std::string Archive::softPackage() {
+  if (package_->softPathCount == 0) {
+    const std::string path = package_->versions.hasNamedSoftPaths() ? name() : string();
+    return path.substr(0, path.find('.'));
+  }
+  const auto index = read<uint32_t>();
+  if (index >= package_->softPathCount) throw damaged("it refers to a path that it does not list");
+  Archive table(*package_->bytes, *package_);
+  table.seek(package_->softPathStart);
+  for (uint32_t row = 0; row < index; ++row) {
+    table.skip(16);
+    table.string();
+  }
+  return table.name();
+}
+
 const Export& Package::asset() const {
-  // A rename within the package leaves a redirector beside the asset.
+  // A rename within the package leaves a redirector beside the asset, and a map's script counts as an asset too.
   const auto rank = [](const Export& object) {
     return std::tuple(object.outer == 0 && object.className != "MetaData", object.className != "ObjectRedirector",
-                      object.isAsset);
+                      object.className == "World", object.isAsset);
   };
   return *std::ranges::max_element(exports, {}, rank);
 }
@@ -230,11 +251,16 @@ const Export* Package::exportAt(ObjectRef ref) const {
   return ref > 0 && ref <= std::ssize(exports) ? &exports[ref - 1] : nullptr;
 }
 
+const Import* Package::importAt(ObjectRef ref) const {
+  const int64_t index = -int64_t{ref} - 1;
+  return index >= 0 && index < std::ssize(imports) ? &imports[index] : nullptr;
+}
+
 std::string Package::packageOf(ObjectRef ref) const {
-  const Import* import = importAt(*this, ref);
+  const Import* import = importAt(ref);
   for (size_t depth = 0; import && depth < limits::kNesting; ++depth) {
     if (import->outer == 0) return import->name;
-    import = importAt(*this, import->outer);
+    import = importAt(import->outer);
   }
   return {};
 }
@@ -252,21 +278,22 @@ Package readPackageHeader(SharedBytes start, uint64_t fileSize) {
   whole.seek(0);
   Archive in(whole.take(summary.headerSize), package);
 
-  for (size_t left = enter(in, summary.names, 8, "names"); left > 0; --left) {
+  for (size_t left = enter(in, summary.names, 4, "names"); left > 0; --left) {
     if (package.names.emplace_back(in.string()).size() > kLongestName) throw damaged("a name is far too long");
-    in.skip(4);
+    if (package.versions.hasNameHashes()) in.skip(4);
   }
-  for (size_t left = enter(in, summary.imports, 40, "imports"); left > 0; --left) {
-    in.skip(16);
-    const auto outer = in.read<ObjectRef>();
-    package.imports.push_back({in.name(), outer});
-    in.skip(12);
+  for (size_t left = enter(in, summary.imports, 28, "imports"); left > 0; --left) {
+    in.skip(8);
+    Import& import = package.imports.emplace_back(Import{in.name()});
+    import.outer = in.read<ObjectRef>();
+    import.name = in.name();
+    in.skip(8 * package.versions.hasImportPackage() + 4 * !package.versions.isUe4());
   }
-  for (size_t left = enter(in, summary.exports, 96, "exports"); left > 0; --left)
+  for (size_t left = enter(in, summary.exports, 64, "exports"); left > 0; --left)
     package.exports.push_back(readExport(in, fileSize));
   if (package.exports.empty()) throw damaged("it holds no object");
   if (summary.registry != 0) {
-    enter(in, {1, summary.registry}, 12, "asset record");
+    enter(in, {1, summary.registry}, 4, "asset record");
     readTags(in, package);
   }
   if (package.bulkStart > fileSize) {

@@ -18,6 +18,7 @@ Error damaged(std::string cause);
 using ObjectRef = int32_t;
 
 struct Import {
+  std::string className;
   std::string name;
   ObjectRef outer = 0;
 };
@@ -29,6 +30,8 @@ struct Export {
   uint64_t offset = 0;
   uint64_t size = 0;
   bool isAsset = false;
+  ObjectRef type = 0;       // its class
+  ObjectRef baseClass = 0;  // if it is a class itself
 };
 
 /// The summary and tables of an uncooked package.
@@ -36,13 +39,15 @@ struct Package {
   SharedBytes bytes;
   Versions versions;
   std::string engine;  // "5.4.4"
-  std::string path;    // "/Game/Props/Barrel" when it was saved; empty from 5.0
+  std::string path;    // "/Game/Props/Barrel" when it was saved; empty before 5.1
   std::vector<std::string> names;
   std::vector<Import> imports;
   std::vector<Export> exports;
   std::map<std::string, std::string> tags;  // what the editor recorded of the asset, such as "Triangles"
   uint64_t bulkStart = 0;
   int64_t trailerStart = -1;
+  uint32_t softPathCount = 0;
+  uint32_t softPathStart = 0;
 
   /// The export that the package exists for.
   const Export& asset() const;
@@ -50,6 +55,8 @@ struct Package {
   const Export* exportOfClass(std::string_view className) const;
   /// Null unless `ref` names an export.
   const Export* exportAt(ObjectRef ref) const;
+  /// Null unless `ref` names an import.
+  const Import* importAt(ObjectRef ref) const;
   /// The package that an import is in, as in "/Game/Props/Barrel". Empty for anything else.
   std::string packageOf(ObjectRef ref) const;
 };
@@ -79,6 +86,12 @@ class Archive : public ByteReader {
   std::string name();
   /// One component of a vector or a transform.
   double real() { return package_->versions.hasDoubleVectors() ? read<double>() : read<float>(); }
+
+  /// The package that a soft reference names, as in "/Game/Maps/Town".
+  std::string softPackage();
+
+  /// A list, undecoded.
+  ByteView items(size_t itemSize) { return take(count(itemSize), itemSize); }
 
   template <class T>
   std::vector<T> list() {

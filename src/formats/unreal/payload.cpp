@@ -122,6 +122,12 @@ std::string_view Payload::codecName() const {
   return codec == Codec::Stored ? "stored" : codec == Codec::Zlib ? "zlib" : "Oodle";
 }
 
+bool Payload::needsOodle() const {
+  uint64_t packed = 0;
+  for (const ByteView block : blocks) packed += block.size();
+  return codec == Codec::Oodle && packed != size;
+}
+
 Bytes Payload::unpack(const Oodle& oodle) const {
   Bytes bytes = largeBytes(size);
   parallelFor(blocks.size(), [&](size_t i) {
@@ -138,12 +144,14 @@ Payload readBulkData(Archive& in) {
   constexpr uint32_t kCompressed = 0x2;
   constexpr uint32_t kInOtherFile = 0x100;
   constexpr uint32_t kWideSizes = 0x2000;
+  constexpr uint32_t kHasPadding = 0x8000;
   constexpr uint32_t kAbsoluteOffset = 0x10000;
   const auto flags = in.read<uint32_t>();
   const auto readSize = [&] { return flags & kWideSizes ? in.read<uint64_t>() : in.read<uint32_t>(); };
   const uint64_t size = readSize();
   const uint64_t sizeOnDisk = readSize();
   const uint64_t offset = in.read<uint64_t>() + (flags & kAbsoluteOffset ? 0 : in.package().bulkStart);
+  if (flags & kHasPadding) in.skip(2);
   if (size == 0) return {};
   if (flags & kInOtherFile) throw elsewhere("a .ubulk file");
   Archive data(flags & kAtEnd ? fileAt(in.package(), offset).take(sizeOnDisk) : in.take(sizeOnDisk), in.package());

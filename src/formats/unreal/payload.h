@@ -17,10 +17,12 @@ struct Payload {
   std::vector<ByteView> blocks;
 
   std::string_view codecName() const;
+  /// Whether unpack would call on the library. Blocks that did not shrink are stored as they are.
+  bool needsOodle() const;
   Bytes unpack(const Oodle& oodle) const;
 };
 
-/// The older form, in which a skeletal mesh keeps its import data.
+/// The older form, of all that Unreal 4 keeps, and of a skeletal mesh's import data until 5.3.
 Payload readBulkData(Archive& in);
 
 /// The form of texture sources and mesh descriptions.

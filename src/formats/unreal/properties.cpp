@@ -37,12 +37,12 @@ uint32_t Properties::readTagHead(Archive& in, Tag& tag) {
   const auto size = in.read<uint32_t>();
   tag.index = in.read<int32_t>();
   if (type == "BoolProperty") tag.flag = in.read<uint8_t>();
-  if (type == "ArrayProperty") tag.holdsStructs = in.name() == "StructProperty";
-  if (type == "StructProperty") in.skip(8 + sizeof(Guid));
-  if (type == "MapProperty") in.skip(16);
-  if (type == "ByteProperty" || type == "EnumProperty" || type == "SetProperty" || type == "OptionalProperty")
-    in.skip(8);
-  if (in.read<uint8_t>()) in.skip(sizeof(Guid));
+  if (type == "ArrayProperty") tag.holdsStructs = in.name() == "StructProperty" && versions.hasInnerTags();
+  if (type == "StructProperty") in.skip(8 + sizeof(Guid) * versions.hasStructGuids());
+  if (type == "MapProperty" && versions.hasContainerTypes()) in.skip(16);
+  if (type == "SetProperty" && versions.hasContainerTypes()) in.skip(8);
+  if (type == "ByteProperty" || type == "EnumProperty" || type == "OptionalProperty") in.skip(8);
+  if (versions.hasPropertyGuids() && in.read<uint8_t>()) in.skip(sizeof(Guid));
   if (versions.hasTagExtensions()) skipExtension(in);
   return size;
 }
@@ -109,7 +109,7 @@ Object readObject(const Package& package, const Export& object) {
   Archive in(file.take(object.size), package);
   if (package.versions.hasTagExtensions() && (in.read<uint8_t>() & kOverridable)) in.skip(1);
   Properties properties(in);
-  if (in.flag()) in.skip(sizeof(Guid));
+  if (!in.atEnd() && in.flag()) in.skip(sizeof(Guid));  // a class's default object ends with its properties
   return {std::move(properties), in};
 }
 

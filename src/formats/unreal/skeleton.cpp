@@ -26,7 +26,7 @@ std::string loosened(std::string_view name) {
 }  // namespace
 
 std::vector<Bone> readBones(Archive& in) {
-  std::vector<Bone> bones(in.count(56));
+  std::vector<Bone> bones(in.count(16));
   if (bones.empty() || bones.size() > kMaxBones) throw damaged(fmt::format("it claims {} bones", bones.size()));
   for (Bone& bone : bones) {
     bone.name = in.name();
@@ -59,7 +59,10 @@ std::vector<Bone> bonesOf(const Package& package) {
 std::string skeletonPathOf(const Package& package) {
   // As in "/Script/Engine.Skeleton'/Game/Hero/SK_Hero.SK_Hero'".
   const auto tag = package.tags.find("Skeleton");
-  if (tag == package.tags.end()) return {};
+  if (tag == package.tags.end()) {
+    const auto import = std::ranges::find(package.imports, "Skeleton", &Import::className);
+    return import == package.imports.end() ? "" : package.packageOf(import->outer);
+  }
   const std::string path = tag->second.substr(tag->second.find('\'') + 1);
   return path.starts_with('/') ? path.substr(0, path.rfind('.')) : "";
 }

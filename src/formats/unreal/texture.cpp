@@ -81,14 +81,10 @@ uint8_t readSample(ByteReader& in, Sample sample, bool toSrgb) {
 
 Image fromPixels(Bytes bytes, const TextureAsset& texture, Report& report) {
   const auto* format = std::ranges::find(kFormats, texture.format, &PixelFormat::name);
-  if (format == std::end(kFormats)) throw unreadable(texture.format);
   const size_t size = format->pixelBytes() * texture.width * texture.height;
   if (bytes.size() < size) throw damaged("it has fewer pixels than its size says");
   bytes.resize(size);
-  if (texture.compression == "TSCF_UEDELTA") {
-    if (format->sample > Sample::Short) throw unreadable("differences of " + texture.format);
-    undoRowDeltas(bytes, texture.width, texture.height, *format);
-  }
+  if (texture.compression == "TSCF_UEDELTA") undoRowDeltas(bytes, texture.width, texture.height, *format);
   if (format->pixelBytes() == Image::kPixelBytes && format->sample == Sample::Byte)
     return {texture.width, texture.height, std::move(bytes)};
 
@@ -126,23 +122,29 @@ TextureAsset readTextureAsset(const Package& package) {
           .nearest = texture.word("Filter") == "TF_Nearest",
           .wrapS = wrapOf(texture.word("AddressX")),
           .wrapT = wrapOf(texture.word("AddressY")),
-          .source = readEditorBulkData(in)};
+          .source = package.versions.isUe4() ? readBulkData(in) : readEditorBulkData(in)};
 }
 
-Image decodeSource(const TextureAsset& texture, const Oodle& oodle, Report& report) {
+void checkSource(const TextureAsset& texture) {
   if (texture.source.size == 0 || texture.width <= 0 || texture.height <= 0)
     throw Error("unreal.no-source", "is a texture with no source image");
   const auto width = static_cast<size_t>(texture.width);
   const auto height = static_cast<size_t>(texture.height);
   if (std::max(width, height) > limits::kImageSide || width * height > limits::kImagePixels)
     throw Error("image.too-large", fmt::format("is {} x {} pixels, which is past the limit", width, height));
-  const bool isFile = texture.compression == "TSCF_PNG" || texture.compression == "TSCF_JPEG";
+  const bool isFile = texture.isImageFile();
   if (!isFile && texture.compression != "TSCF_None" && texture.compression != "TSCF_UEDELTA")
     throw unreadable(texture.compression);
-  if (texture.format == "TSF_BGRE8") throw unreadable(texture.format);
+  const auto* format = std::ranges::find(kFormats, texture.format, &PixelFormat::name);
+  if (isFile ? texture.format == "TSF_BGRE8" : format == std::end(kFormats)) throw unreadable(texture.format);
+  if (texture.compression == "TSCF_UEDELTA" && format->sample > Sample::Short)
+    throw unreadable("differences of " + texture.format);
+}
 
+Image decodeSource(const TextureAsset& texture, const Oodle& oodle, Report& report) {
+  checkSource(texture);
   Bytes bytes = texture.source.unpack(oodle);
-  Image image = isFile ? decodeImage(bytes) : fromPixels(std::move(bytes), texture, report);
+  Image image = texture.isImageFile() ? decodeImage(bytes) : fromPixels(std::move(bytes), texture, report);
   // The editor's PNGs hold its pixels in their order in memory, whereas a JPEG is the user's own file.
   if (texture.format == "TSF_BGRA8" && texture.compression != "TSCF_JPEG") {
     for (size_t i = 0; i < image.pixels.size(); i += Image::kPixelBytes)

@@ -23,6 +23,7 @@ struct TextureAsset {
   Wrap wrapT = Wrap::Repeat;
   Payload source;
 
+  bool isImageFile() const { return compression == "TSCF_PNG" || compression == "TSCF_JPEG"; }
   bool isNormalMap() const { return settings == "TC_Normalmap"; }
   /// Floats are light, which decodeSource brings to sRGB.
   bool isData() const { return settings == "TC_Masks" || (!srgb && !format.ends_with('F')); }
@@ -30,6 +31,9 @@ struct TextureAsset {
 
 /// Throws "unreal.not-a-texture" for other classes.
 TextureAsset readTextureAsset(const Package& package);
+
+/// Throws what decodeSource would for a source that is missing, too large or of a form that is not read.
+void checkSource(const TextureAsset& texture);
 
 /// The top level of the first part, as the artist saw it.
 Image decodeSource(const TextureAsset& texture, const Oodle& oodle, Report& report);

@@ -5,12 +5,14 @@
 #include "config/guid.h"
 #include "core/json.h"
 #include "core/text.h"
+#include "doctor/validity.h"
 #include "importers/model/material_file.h"
 #include "importers/model/model_parts.h"
 #include "importers/model/unity_importer.h"
 #include "model/merge_equal.h"
 #include "model/prune.h"
 #include "packs/unity/load_source.h"
+#include "packs/unreal/load.h"
 #include "retarget/add_clips.h"
 #include "retarget/retarget.h"
 
@@ -71,7 +73,7 @@ std::string ModelRecipe::readingKey() {
   return toText(Json::array({valuesOf(declare(fixes)), valuesOf(declare(unity)),
                              retarget.from.empty() ? Json() : valuesOf(declare(retarget)), recipeVersion,
                              script ? script->name : "", script ? sha256(asBytes(script->text)).hex() : "",
-                             hasMaterialFiles, settings.level}));
+                             hasMaterialFiles, settings.level, encoding}));
 }
 
 std::string ModelRecipe::levelsKey() {
@@ -86,10 +88,11 @@ ModelRecipe modelRecipeOf(const Project& project, const Source& asset, Files& fi
   for (const FolderEntry& entry : files.namesakes(materials.parent(), {materials.filename()}))
     recipe.hasMaterialFiles |= entry.isFolder && isFolder(materials);
   asset.settings.apply("model", declare(recipe.settings));
-  recipe.settings.level |= isUnityLevelName(extensionOf(asset.file));
+  recipe.settings.level |= isUnityLevelName(extensionOf(asset.file)) || isUnrealMap(asset.file);
   asset.settings.apply("doctor", declare(recipe.fixes));
   if (std::exchange(recipe.fixes.lightmapUv, false)) recipe.lightmap = std::exchange(recipe.fixes.lightmap, {});
   asset.settings.apply("unity", declare(recipe.unity));
+  asset.settings.apply("", declareEncoding(recipe.encoding));
   recipe.retarget = retargetSettingsOf(asset);
   std::string id = "none";
   asset.settings.apply("", declarePostprocessor(id));
@@ -112,8 +115,10 @@ PreparedModel prepareModel(const Project& project, const Path& source, const Mod
   for (std::optional<std::string>* path : {&options.unity.materials, &options.unity.index}) {
     if (*path) *path = (source.parent() / **path).normal();
   }
-  PreparedModel prepared{loadPackSource(source, files, scans, report, options,
-                                        {.unreal = {.oodle = project.oodle, .maxSize = {}, .lossless = true}})};
+  PreparedModel prepared{loadPackSource(
+      source, files, scans, report, options,
+      {.unreal = {.oodle = project.oodle, .maxSize = {}, .lossless = true, .asLevel = recipe.settings.level},
+       .encoding = recipe.encoding})};
   Model& model = prepared.model;
   if (extensionOf(source) == ".bvh") nameClipsAfterFile(model, source);
   if (!recipe.retarget.from.empty()) {
@@ -126,6 +131,7 @@ PreparedModel prepareModel(const Project& project, const Path& source, const Mod
   };
   if (recipe.script) postprocess(model, *recipe.script, mark, report);
   applyFixes(model, recipe.fixes, std::nullopt, report);
+  mendToShip(model, report);
   pruneUnused(model, report);
   mergeEqualMaterials(model, report);
 

@@ -19,6 +19,7 @@ struct ModelRecipe {
   ModelSettings settings;
   FixOptions fixes;
   unity::PackOptions unity;
+  std::string encoding;
   RetargetSettings retarget;  // with paths relative to the model
   std::optional<Script> script;
   int recipeVersion = 0;

@@ -7,7 +7,7 @@ namespace smelt {
 
 enum class PackageKind : uint8_t { Model, Other };
 
-/// The Identify step. A mesh or a clip is to go on as any model does.
+/// The Identify step. A mesh, a clip or a level is to go on as any model does.
 PackageKind identifyPackage(ImportContext& context, Asset& package);
 /// The Encode step: a texture that no mesh took ships as an image does, and nothing else ships.
 void encodePackage(ImportContext& context, Asset& package);

@@ -60,6 +60,10 @@ Settings declare(PackOptions& options) {
        .flag = "--unity-index FILE",
        .field = &options.index,
        .help = "The table of GUIDs [the unity-index.txt above the model]"},
+      {.name = "scale",
+       .flag = "--no-unity-scale",
+       .field = &options.scales,
+       .help = "Scale a model as its .meta says; without this it still takes the pack's materials"},
   };
 }
 
@@ -69,7 +73,7 @@ Model readPackModel(const Path& path, const FbxOptions& fbx, const PackOptions& 
       assets.files().subfolders(*options.materials).empty())
     throw Error("unity.no-materials",
                 fmt::format("its folder of materials, {}, is missing or holds none", *options.materials));
-  ModelAsset asset = importModel(path, fbx, obj::Parts::ObjectsAndGroups, assets);
+  ModelAsset asset = importModel(path, fbx, obj::Parts::ObjectsAndGroups, assets, options.scales);
   Report& report = assets.report();
   if (asset.meta.scale != 1)
     report.note("unity.scale", fmt::format("scaled by {}, as its .meta says", asset.meta.scale));

@@ -13,6 +13,7 @@ struct PackOptions {
   bool enabled = true;
   std::optional<std::string> materials;  // a folder
   std::optional<std::string> index;      // a unity-index.txt
+  bool scales = true;                    // a model as its .meta says
 };
 
 /// The flags of `convert`, and a sidecar's `unity` block.

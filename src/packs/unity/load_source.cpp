@@ -20,7 +20,10 @@ Model loadPackSource(const Path& path, Files& files, unity::MetaScans& scans, Re
 
   unity::Assets assets(path, pack.index, files, scans, report);
   if (isPrefab) return unity::readPrefab(pack, assets, source.asLevel);
-  const FbxOptions fbx{.fps = options.fps, .clipsOnly = options.clipsOnly, .keepLocalAxes = source.unityAxes};
+  const FbxOptions fbx{.fps = options.fps,
+                       .clipsOnly = options.clipsOnly,
+                       .keepLocalAxes = source.unityAxes,
+                       .encoding = options.encoding};
   return unity::readPackModel(path, fbx, pack, assets);
 }
 

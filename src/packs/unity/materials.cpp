@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <glm/gtc/color_space.hpp>
 #include "core/decode_text.h"
 #include "core/text.h"
 #include "image/codec.h"
@@ -30,13 +31,27 @@ Image imported(ByteView bytes, const TextureMeta& meta) {
   return image;
 }
 
-// Over black, blending the result gives what adding the image would.
-void makeDarkTransparent(Image& image) {
+// The colour and alpha whose plain blending gives the same: over black for adding, and over white for multiplying.
+glm::vec4 asBlended(const glm::vec4& color, Blending blending) {
+  const glm::vec3 rgb(color);
+  const float brightest = std::max({rgb.r, rgb.g, rgb.b});
+  const float darkest = std::min({rgb.r, rgb.g, rgb.b});
+  const auto over = [](const glm::vec3& part, float whole) { return whole > 0 ? part / whole : glm::vec3(0); };
+  switch (blending) {
+    case Blending::Add: return {over(rgb, brightest), color.a * brightest};
+    case Blending::Multiply: return {over(rgb - darkest, 1 - darkest), color.a * (1 - darkest)};
+    case Blending::Premultiplied: return {over(rgb, std::max(color.a, brightest)), std::max(color.a, brightest)};
+    case Blending::Alpha: break;
+  }
+  return color;
+}
+
+void makeBlended(Image& image, Blending blending, const glm::vec3& tint) {
   for (size_t i = 0; i < image.pixels.size(); i += Image::kPixelBytes) {
-    const std::span color(&image.pixels[i], kAlphaOffset);
-    const int brightest = std::ranges::max(color);
-    for (uint8_t& channel : color) channel = static_cast<uint8_t>(brightest == 0 ? 0 : channel * 255 / brightest);
-    image.pixels[i + kAlphaOffset] = static_cast<uint8_t>(image.pixels[i + kAlphaOffset] * brightest / 255);
+    uint8_t* pixel = &image.pixels[i];
+    const glm::vec4 color = glm::vec4(pixel[0], pixel[1], pixel[2], pixel[3]) / 255.0f;
+    const glm::vec4 blended = asBlended(color * glm::vec4(tint, 1), blending);
+    for (int k = 0; k < 4; ++k) pixel[k] = static_cast<uint8_t>(std::lround(255 * blended[k]));
   }
 }
 
@@ -75,10 +90,9 @@ MaterialId MaterialMaker::add(MaterialFile file) {
   if (!isKnownShader(file.shader)) noteUnknownShader(file);
   const Surface surface = surfaceOf(file);
   Material material = surface.factors;
-  const Alpha alpha = surface.adds                              ? Alpha::FromBrightness
-                      : material.alphaMode == AlphaMode::Opaque ? Alpha::Unused
-                                                                : Alpha::Used;
-  attach(surface.baseColor, surface.tiling, alpha, material, material.baseColorMap);
+  const Alpha alpha = material.alphaMode == AlphaMode::Opaque ? Alpha::Unused : Alpha::Used;
+  attach(surface.baseColor, surface.tiling, alpha, material, material.baseColorMap, surface.blending);
+  if (!material.baseColorMap.texture) material.baseColor = asBlended(material.baseColor, surface.blending);
   if (!material.unlit) {
     attach(surface.normal, surface.tiling, Alpha::Unused, material, material.normalMap);
     attach(surface.emissive, surface.emissiveTiling, Alpha::Unused, material, material.emissiveMap);
@@ -181,17 +195,20 @@ const MaterialMaker::TextureAsset* MaterialMaker::textureOf(const Reference& tex
 }
 
 void MaterialMaker::attach(const Reference& texture, const std::optional<UvTransform>& tiling, Alpha alpha,
-                           Material& material, TextureSlot& slot) {
+                           Material& material, TextureSlot& slot, Blending blending) {
   const TextureAsset* asset = textureOf(texture);
   if (!asset) return;
   SourceMap map = asset->map;
   map.transform = tiling;
-  if (asset->meta.flipGreen || alpha == Alpha::FromBrightness ||
+  if (asset->meta.flipGreen || blending != Blending::Alpha ||
       (alpha == Alpha::Used && (asset->meta.alphaFromGrey || asset->meta.ignoreAlpha))) {
     map.uri.clear();
     ignoringErrors([&] {
       Image image = imported(*map.bytes, asset->meta);
-      if (alpha == Alpha::FromBrightness) makeDarkTransparent(image);
+      // How much a tinted texel darkens depends on the tint, which therefore moves into the image.
+      glm::vec4 tint(1, 1, 1, material.baseColor.a);
+      if (blending == Blending::Multiply) std::swap(tint, material.baseColor);
+      if (blending != Blending::Alpha) makeBlended(image, blending, glm::convertLinearToSRGB(glm::vec3(tint), 2.4f));
       map.bytes = share(encodePng(image));
     });
   }

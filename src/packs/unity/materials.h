@@ -29,7 +29,7 @@ class MaterialMaker {
   void assign(MaterialId material, Primitive& primitive) const;
 
  private:
-  enum class Alpha : uint8_t { Unused, Used, FromBrightness };
+  enum class Alpha : uint8_t { Unused, Used };
   struct TextureAsset {
     SourceMap map;
     TextureMeta meta;
@@ -39,7 +39,7 @@ class MaterialMaker {
   void noteUnknownShader(MaterialFile& material);
   const TextureAsset* textureOf(const Reference& texture);
   void attach(const Reference& texture, const std::optional<UvTransform>& tiling, Alpha alpha, Material& material,
-              TextureSlot& slot);
+              TextureSlot& slot, Blending blending = Blending::Alpha);
   void attachPacked(const Surface& surface, Material& material);
   SourceMap pack(const std::array<PackedSource, 3>& sources);
 

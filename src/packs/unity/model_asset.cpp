@@ -151,7 +151,7 @@ void rejectOtherModel(const Path& path) {
     throw Error("model.export-needed", "is a model that is neither FBX nor OBJ", "Export it as FBX.");
 }
 
-ModelAsset importModel(const Path& path, FbxOptions options, obj::Parts objParts, Assets& assets) {
+ModelAsset importModel(const Path& path, FbxOptions options, obj::Parts objParts, Assets& assets, bool scales) {
   ModelAsset asset{path};
   const SharedBytes bytes = assets.files().read(path);
   if (bytes->empty()) throw Error("file.empty", "is empty", "Copy or export it again.");
@@ -159,6 +159,10 @@ ModelAsset importModel(const Path& path, FbxOptions options, obj::Parts objParts
     assets.attempt(absolutePath(path).text() + ".meta", [&] { asset.meta = readModelMeta(*meta); });
     options.partsInFaceOrder = true;
     options.localOrigins = false;
+  }
+  if (!scales) {
+    asset.meta.scale = 1;
+    asset.meta.useFileScale = true;
   }
   options.scale = asset.meta.scale;
   options.useFileUnit = asset.meta.useFileScale;
@@ -169,7 +173,7 @@ ModelAsset importModel(const Path& path, FbxOptions options, obj::Parts objParts
     asset.model = readFbx(*bytes, path, assets.files(), options, asset.remarks);
     return asset;
   }
-  asset.model = readObj(*bytes, path, assets.files(), asset.remarks, objParts);
+  asset.model = readObj(*bytes, path, assets.files(), asset.remarks, objParts, options.encoding);
   for (Mesh& mesh : asset.model.meshes) {
     for (Primitive& primitive : mesh.primitives) {
       for (glm::vec3& position : primitive.positions) position *= asset.meta.scale;

@@ -28,7 +28,7 @@ bool isImportedModel(const Path& path);
 void rejectOtherModel(const Path& path);
 
 /// Reads the model with the scale and clips of its `.meta`, if it has one. The ids are left to `numberParts`.
-ModelAsset importModel(const Path& path, FbxOptions options, obj::Parts objParts, Assets& assets);
+ModelAsset importModel(const Path& path, FbxOptions options, obj::Parts objParts, Assets& assets, bool scales = true);
 
 /// Fills in the prefab, with the file ids that Unity gives to its objects, meshes and materials.
 void numberParts(ModelAsset& asset);

@@ -91,6 +91,15 @@ class Shading {
     if (out.factors.alphaMode == AlphaMode::Opaque) out.factors.baseColor.a = 1;
   }
 
+  void blend(Blending blending) {
+    if (out.factors.alphaMode != AlphaMode::Blend) return;
+    out.blending = blending;
+    if (blending == Blending::Add)
+      out.dropped.emplace_back("additive blending, so its dark parts are transparent instead");
+    if (blending == Blending::Multiply)
+      out.dropped.emplace_back("multiplying, so its light parts are transparent instead");
+  }
+
   void drop(Names maps) {
     for (const std::string_view name : maps) {
       if (assigned({name})) out.dropped.emplace_back(name);
@@ -147,6 +156,8 @@ void standard(Shading& in) {
   in.base({"_MainTex"}, {"_Color"});
   const float gloss = in.number({"_Glossiness"}, 0.5f);
   glossMaps(in, in.shaderId() == kSpecularSetup, gloss, in.number({"_GlossMapScale"}, 1));
+  // These shaders mark the slider as a gamma value, and URP's do not.
+  in.out.factors.metallic = linearOfGamma(glm::vec3(std::max(in.out.factors.metallic, 0.0f))).x;
   if (in.has("_EMISSION")) in.emission({"_EmissionMap"}, linearOfGamma(in.color({"_EmissionColor"}, {})));
   const float mode = in.number({"_Mode"}, 0);
   in.alpha(mode >= 2, mode == 1, {"_Cutoff"});
@@ -161,6 +172,10 @@ void autodeskInteractive(Shading& in) {
 void standardParticles(Shading& in) {
   constexpr int64_t kUnlit = 211;
   standard(in);
+  // After opaque, cutout, fade and transparent come additive, subtractive and modulate.
+  const float mode = in.number({"_Mode"}, 0);
+  in.blend(mode == 4 ? Blending::Add : mode == 6 ? Blending::Multiply : Blending::Alpha);
+  if (mode == 5) in.out.dropped.emplace_back("subtractive blending");
   in.out.factors.unlit = in.shaderId() == kUnlit;
   in.out.factors.doubleSided = in.number({"_Cull"}, 2) != 2;
   in.out.usesVertexColors = true;
@@ -202,10 +217,10 @@ void blendedParticles(Shading& in) {
   in.out.factors.unlit = in.out.factors.doubleSided = in.out.usesVertexColors = true;
 }
 
-void additiveParticles(Shading& in) {
+template <Blending blending>
+void legacyParticles(Shading& in) {
   blendedParticles(in);
-  in.out.adds = true;
-  in.out.dropped.emplace_back("additive blending, so its dark parts are transparent instead");
+  in.blend(blending);
 }
 
 void sprite(Shading& in) {
@@ -229,6 +244,13 @@ void urpBase(Shading& in) {
   in.base({"_BaseMap"}, {"_BaseColor"});
   in.alpha(in.number({"_Surface"}, 0) == 1, in.number({"_AlphaClip"}, 0) == 1, {"_Cutoff"});
   in.out.factors.doubleSided = in.number({"_Cull"}, 2) != 2;
+  // With that keyword the shader multiplies by alpha itself, so the texture is a plain one.
+  const float mode = in.number({"_Blend"}, 0);
+  const bool isPremultiplied = mode == 1 && !in.has("_ALPHAPREMULTIPLY_ON");
+  in.blend(mode == 2         ? Blending::Add
+           : mode == 3       ? Blending::Multiply
+           : isPremultiplied ? Blending::Premultiplied
+                             : Blending::Alpha);
 }
 
 void urpEmission(Shading& in) {
@@ -274,6 +296,8 @@ void maskMap(Shading& in, const Reference& mask) {
 void hdrpSurface(Shading& in) {
   in.alpha(in.number({"_SurfaceType"}, 0) == 1, in.number({"_AlphaCutoffEnable"}, 0) == 1, {"_AlphaCutoff"});
   in.out.factors.doubleSided = in.number({"_DoubleSidedEnable"}, 0) == 1;
+  const float mode = in.number({"_BlendMode"}, 0);
+  in.blend(mode == 1 ? Blending::Add : mode == 4 ? Blending::Premultiplied : Blending::Alpha);
 }
 
 void hdrpLit(Shading& in) {
@@ -352,10 +376,13 @@ constexpr KnownShader kShaders[] = {
     {kBuiltInShaders, 1, 7, legacy},
     {kBuiltInShaders, 30, 34, legacy},
     {kBuiltInShaders, 50, 54, legacy},
-    {kBuiltInShaders, 200, 200, additiveParticles},
-    {kBuiltInShaders, 202, 202, additiveParticles},
+    {kBuiltInShaders, 200, 200, legacyParticles<Blending::Add>},
+    {kBuiltInShaders, 202, 202, legacyParticles<Blending::Add>},
     {kBuiltInShaders, 203, 203, blendedParticles},
-    {kBuiltInShaders, 10720, 10720, additiveParticles},
+    {kBuiltInShaders, 205, 205, legacyParticles<Blending::Multiply>},
+    {kBuiltInShaders, 207, 207, legacyParticles<Blending::Premultiplied>},
+    {kBuiltInShaders, 10723, 10723, legacyParticles<Blending::Multiply>},
+    {kBuiltInShaders, 10720, 10720, legacyParticles<Blending::Add>},
     {kBuiltInShaders, 10721, 10721, blendedParticles},
     {kBuiltInShaders, 10753, 10753, sprite},
     {kBuiltInShaders, 10770, 10770, sprite},  // the UI's
@@ -372,6 +399,7 @@ constexpr KnownShader kShaders[] = {
     {"8d2bb70cbf9db8d4da26e15b26e74248", kShaderAsset, kShaderAsset, urpSimpleLit},
     {"650dd9526735d5b46b79224bc6e94025", kShaderAsset, kShaderAsset, urpUnlit},
     {"b7839dad95683814aa64166edc107ae2", kShaderAsset, kShaderAsset, particles<urpLit>},
+    {"8516d7a69675844a7a0b7095af7c46af", kShaderAsset, kShaderAsset, particles<urpSimpleLit>},
     {"0406db5a14f94604a8c57ccfbc9f3b46", kShaderAsset, kShaderAsset, particles<urpUnlit>},
     {"6e4ae4064600d784cac1e41a9e6f2e59", kShaderAsset, kShaderAsset, hdrpLit},
     {"c4edd00ff2db5b24391a4fcb1762e459", kShaderAsset, kShaderAsset, hdrpUnlit},

@@ -17,6 +17,9 @@ struct PackedSource {
   float atOne = 1;
 };
 
+/// How a transparent surface meets what lies behind it. glTF has only the first.
+enum class Blending : uint8_t { Alpha, Add, Multiply, Premultiplied };
+
 /// What a shader makes of a material, in glTF's terms.
 struct Surface {
   Material factors;  // its metallic and roughness hold where they have no texture
@@ -29,7 +32,7 @@ struct Surface {
   std::optional<UvTransform> tiling;
   std::optional<UvTransform> emissiveTiling;
   bool usesVertexColors = false;
-  bool adds = false;                 // its colour to what lies behind
+  Blending blending = Blending::Alpha;
   std::vector<std::string> dropped;  // the properties that the shader uses and glTF has no place for
 };
 

@@ -14,10 +14,10 @@ struct MountedPath {
   Path below;         // "Props/Barrel.uasset"; empty if the path is malformed
 };
 
-MountedPath split(const std::string& path) {
+MountedPath split(const std::string& path, std::string_view extension) {
   const size_t slash = path.find('/', 1);
   if (!path.starts_with('/') || slash == path.npos) return {};
-  const Path below = path.substr(slash + 1) + ".uasset";
+  const Path below = path.substr(slash + 1).append(extension);
   if (below.isAbsolute() || std::ranges::count(below.steps(), "..")) return {};
   return {path.substr(1, slash - 1), below};
 }
@@ -37,10 +37,10 @@ std::vector<Path> rootsAt(const Path& folder, const std::string& mount, bool isO
 
 }  // namespace
 
-std::optional<Path> Content::find(const std::string& path, const PackageFile& from) const {
-  const MountedPath wanted = split(path);
+std::optional<Path> Content::find(const std::string& path, const PackageFile& from, std::string_view extension) const {
+  const MountedPath wanted = split(path, extension);
   if (wanted.below.empty() || wanted.mount == "Script") return std::nullopt;
-  const MountedPath own = split(from.package.path);
+  const MountedPath own = split(from.package.path, extension);
   const bool isOwnMount = own.mount.empty() || own.mount == wanted.mount;
   if (root_ && (isOwnMount || wanted.mount == "Game")) {
     if (std::optional<Path> file = files_.find(*root_, wanted.below.text())) return file;
@@ -62,15 +62,39 @@ std::optional<Path> Content::find(const std::string& path, const PackageFile& fr
   return isEnginePath(path) || (beside && beside->filename() == from.file.filename()) ? std::nullopt : beside;
 }
 
-std::optional<PackageFile> Content::open(const std::string& path, const PackageFile& from) const {
+std::optional<PackageFile> Content::open(const std::string& path, const PackageFile& from,
+                                         std::string_view extension) const {
   std::optional<PackageFile> found;
   for (int step = 0; step < kMaxRedirections; ++step) {
-    const std::optional<Path> file = found ? find(destinationOf(found->package), *found) : find(path, from);
+    const std::optional<Path> file =
+        found ? find(destinationOf(found->package), *found, extension) : find(path, from, extension);
     if (!file) return std::nullopt;
-    found = {*file, inFile(*file, [&] { return readPackage(files_.read(*file)); })};
+    found = read(*file);
     if (found->package.asset().className != "ObjectRedirector") return found;
   }
   throw damaged("it is one of a ring of redirectors").in(found->file);
+}
+
+PackageFile Content::read(const Path& file) const {
+  return {file, inFile(file, [&] { return readPackage(files_.read(file)); })};
+}
+
+// Below Content/__ExternalActors__ a map has its own path again, and then two levels of folders that spread the files.
+std::vector<Path> Content::externalActorsOf(const PackageFile& map) const {
+  std::vector<Path> actors;
+  if (map.package.versions.isUe4()) return actors;
+  const Path own = absolutePath(map.file).normal().withExtension();
+  for (Path folder = own.parent(); actors.empty() && !folder.withoutRoot().empty(); folder = folder.parent()) {
+    const Path top = folder / "__ExternalActors__" / own.relativeTo(folder);
+    for (const FolderEntry& first : files_.subfolders(top)) {
+      for (const FolderEntry& second : files_.subfolders(top / first.name)) {
+        const Path place = top / first.name / second.name;
+        for (const FolderEntry& entry : files_.withExtension(place, ".uasset")) actors.push_back(place / entry.name);
+      }
+    }
+  }
+  std::ranges::sort(actors);
+  return actors;
 }
 
 std::string destinationOf(const Package& redirector) {

@@ -19,10 +19,17 @@ class Content {
  public:
   Content(Files& files, std::optional<std::string> root) : files_(files), root_(std::move(root)) {}
 
-  std::optional<Path> find(const std::string& path, const PackageFile& from) const;
+  std::optional<Path> find(const std::string& path, const PackageFile& from,
+                           std::string_view extension = ".uasset") const;
 
   /// Follows the redirectors that renames leave. Empty if there is no such file; throws if it cannot be read.
-  std::optional<PackageFile> open(const std::string& path, const PackageFile& from) const;
+  std::optional<PackageFile> open(const std::string& path, const PackageFile& from,
+                                  std::string_view extension = ".uasset") const;
+
+  PackageFile read(const Path& file) const;
+
+  /// The files in which a map keeps one actor each, in the order of their paths.
+  std::vector<Path> externalActorsOf(const PackageFile& map) const;
 
  private:
   Files& files_;

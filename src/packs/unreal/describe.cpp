@@ -64,7 +64,7 @@ void describeMaterial(const Package& package, Metrics& metrics) {
     parameters.emplace_back(
         Metrics{{"name", term.parameter},
                 {"value", term.kind == Term::Kind::Texture  ? Metric(term.texture)
-                          : term.kind == Term::Kind::Scalar ? Metric(value.x)
+                          : term.kind != Term::Kind::Vector ? Metric(value.x)
                                                             : MetricList{value.r, value.g, value.b, value.a}}});
   }
   metrics.insert(metrics.end(), {{"parent", material.parent}, {"parameters", std::move(parameters)}});
@@ -76,7 +76,9 @@ bool describeUnrealPackage(const Path& file, Files& files, const UnrealOptions& 
   const PackageFile source{file, readPackage(files.read(file))};
   const Package& package = source.package;
   const std::string& type = package.asset().className;
-  Metrics metrics{{"engine", package.engine}, {"packageVersion", package.versions.ue5}, {"class", type}};
+  Metrics metrics{{"engine", package.engine},
+                  {"packageVersion", package.versions.isUe4() ? package.versions.ue4 : package.versions.ue5},
+                  {"class", type}};
   if (type == "AnimSequence" || type == "SkeletalMesh") {
     const std::string skeleton = skeletonPathOf(package);
     const std::optional<Path> found = Content(files, options.contentRoot).find(skeleton, source);

@@ -6,9 +6,9 @@
 
 namespace smelt {
 
-/// Gives each .uasset in a folder, at any depth, its class or the reason why it cannot be read, from headers alone.
+/// Tells of each package in a folder, at any depth, whether it converts with the Oodle that is at hand, or why not.
 /// Without `all`, the table of files leaves out the classes that are no model, and the clips of a rig that has many.
-void listUnrealPack(const Path& folder, bool all, Report& report);
+void listUnrealPack(const Path& folder, bool all, const UnrealOptions& options, Report& report);
 
 /// Sets the metric `unreal` to what the package says of itself. Returns whether it loads as a model.
 bool describeUnrealPackage(const Path& file, Files& files, const UnrealOptions& options, Report& report);

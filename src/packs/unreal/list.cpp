@@ -2,6 +2,7 @@
 #include <map>
 
 #include "formats/unreal/clip.h"
+#include "formats/unreal/oodle.h"
 #include "packs/unreal/content.h"
 #include "packs/unreal/inspect.h"
 #include "packs/unreal/load.h"
@@ -15,6 +16,11 @@ using namespace unreal;
 
 constexpr size_t kMaxClipsListed = 12;
 
+constexpr std::string_view kConverts = "converts";
+constexpr std::string_view kNeedsOodle = "needs Oodle";
+constexpr std::string_view kCannot = "cannot";
+constexpr std::string_view kPart = "part";  // of what converts, and nothing alone
+
 struct Row {
   Path file;
   std::string name;
@@ -24,6 +30,7 @@ struct Row {
   std::string skeleton;
   std::string detail;
   std::string reason;
+  std::string_view status = kCannot;
 };
 
 void addPackagesBelow(const Path& folder, const Path& below, std::vector<Row>& rows, Report& report) {
@@ -52,15 +59,24 @@ Package readHeader(const Path& file) {
 
 std::string detailOf(const Package& package) {
   std::string detail(dataModelOf(package));
-  for (const auto& [tag, unit] :
-       {std::pair("Triangles", " triangles"), {"Bones", " bones"}, {"Number of Keys", " keys"}, {"Dimensions", ""}}) {
+  for (const auto& [tag, unit] : {std::pair("Triangles", " triangles"),
+                                  {"Bones", " bones"},
+                                  {"Number of Keys", " keys"},
+                                  {"NumFrames", " keys"},
+                                  {"Dimensions", ""}}) {
     const auto found = package.tags.find(tag);
     if (found != package.tags.end()) detail += (detail.empty() ? "" : ", ") + found->second + unit;
   }
   return detail;
 }
 
-void fill(Row& row) {
+bool isPart(const Package& package) {
+  const Export& asset = package.asset();
+  return asset.className == "Skeleton" || asset.className == "Material" || asset.className == "ObjectRedirector" ||
+         asset.className.ends_with("MaterialInstanceConstant") || asset.outer < 0;  // the last is a level's actor
+}
+
+void fill(Row& row, const UnrealOptions& options) {
   Report reading;
   reading.attempt({}, [&] {
     const Package package = readHeader(row.file);
@@ -69,16 +85,22 @@ void fill(Row& row) {
     row.path = package.path;
     if (row.type == "AnimSequence" || row.type == "SkeletalMesh") row.skeleton = skeletonPathOf(package);
     if (isUnrealModelClass(row.type) || row.type == "Texture2D") row.detail = detailOf(package);
-    const auto holdsSource = [](const Export& object) {
-      return object.className == "SkeletalMeshEditorData" || object.className.ends_with("DescriptionBulkData");
-    };
-    if ((row.type == "SkeletalMesh" || row.type == "StaticMesh") && std::ranges::none_of(package.exports, holdsSource))
-      row.reason = "is a mesh with no import data";
+    if (isPart(package)) {
+      row.status = kPart;
+    } else if (isUnrealModelClass(row.type) || row.type == "Texture2D") {
+      Files files;
+      checkUnrealPackage(row.file, files, options);
+      row.status = kConverts;
+    }
   });
-  if (reading.failed()) row.reason = reading.messages()[0].text;
+  if (reading.has(kNoOodle)) {
+    row.status = kNeedsOodle;
+  } else if (reading.failed()) {
+    row.reason = reading.messages()[0].text;
+  }
 }
 
-// A skeleton of 5.0 does not know its own path, so each takes that by which its clips and meshes find it.
+// A skeleton from before 5.1 does not know its own path, so each takes that by which its clips and meshes find it.
 void groupSkeletons(std::vector<Row>& rows) {
   std::map<Path, Row*> skeletons;
   for (Row& row : rows) {
@@ -97,19 +119,35 @@ void groupSkeletons(std::vector<Row>& rows) {
   }
 }
 
-MetricList countsOf(const std::vector<Row>& rows, std::string Row::* field, const char* name) {
+MetricList enginesOf(const std::vector<Row>& rows) {
   std::map<std::string, size_t> counts;
   for (const Row& row : rows) {
-    if (!(row.*field).empty()) ++counts[row.*field];
+    if (!row.engine.empty()) ++counts[row.engine];
   }
   MetricList list;
-  for (const auto& [value, count] : counts) list.emplace_back(Metrics{{name, value}, {"packages", count}});
+  for (const auto& [engine, count] : counts) list.emplace_back(Metrics{{"engine", engine}, {"packages", count}});
+  return list;
+}
+
+MetricList classesOf(const std::vector<Row>& rows) {
+  std::map<std::string, std::map<std::string_view, size_t>> classes;
+  for (const Row& row : rows) {
+    if (!row.type.empty()) ++classes[row.type][row.status];
+  }
+  MetricList list;
+  for (auto& [type, counts] : classes) {
+    list.emplace_back(Metrics{{"class", type},
+                              {"packages", counts[kConverts] + counts[kNeedsOodle] + counts[kCannot] + counts[kPart]},
+                              {"convertible", counts[kConverts]},
+                              {"needOodle", counts[kNeedsOodle]},
+                              {"cannot", counts[kCannot]}});
+  }
   return list;
 }
 
 }  // namespace
 
-void listUnrealPack(const Path& folder, bool all, Report& report) {
+void listUnrealPack(const Path& folder, bool all, const UnrealOptions& options, Report& report) {
   std::vector<Row> rows;
   if (isFolder(folder)) {
     addPackagesBelow(folder, {}, rows, report);
@@ -118,7 +156,7 @@ void listUnrealPack(const Path& folder, bool all, Report& report) {
   } else {
     throw Error("file.missing", "there is no such file or folder").in(folder);
   }
-  parallelFor(rows.size(), [&](size_t i) { fill(rows[i]); });
+  parallelFor(rows.size(), [&](size_t i) { fill(rows[i], options); });
   groupSkeletons(rows);
 
   std::map<std::string, std::map<std::string, size_t>> rigs;
@@ -126,13 +164,11 @@ void listUnrealPack(const Path& folder, bool all, Report& report) {
     if (!row.skeleton.empty()) ++rigs[row.skeleton][row.type];
   }
   MetricList files;
-  size_t convertible = 0;
   for (const Row& row : rows) {
-    convertible += row.reason.empty() && (isUnrealModelClass(row.type) || row.type == "Texture2D");
     const bool crowded =
         row.type == "AnimSequence" && !row.skeleton.empty() && rigs[row.skeleton][row.type] > kMaxClipsListed;
     if (!all && row.reason.empty() && (crowded || !isUnrealModelClass(row.type))) continue;
-    Metrics metrics{{"file", row.name}, {"class", row.type}, {"engine", row.engine}};
+    Metrics metrics{{"file", row.name}, {"class", row.type}, {"engine", row.engine}, {"status", row.status}};
     if (all) metrics.emplace_back("skeleton", row.skeleton);
     metrics.emplace_back("detail", row.detail);
     if (!row.reason.empty()) metrics.emplace_back("reason", row.reason);
@@ -147,11 +183,20 @@ void listUnrealPack(const Path& folder, bool all, Report& report) {
                                   {"meshes", counts["SkeletalMesh"]},
                                   {"clips", counts["AnimSequence"]}});
   }
-  report.set("classes", countsOf(rows, &Row::type, "class"));
-  report.set("engines", countsOf(rows, &Row::engine, "engine"));
+  report.set("classes", classesOf(rows));
+  report.set("engines", enginesOf(rows));
   report.set("packages", rows.size());
-  report.set("convertible", convertible);
+  const auto countOf = [&](std::string_view status) { return std::ranges::count(rows, status, &Row::status); };
+  report.set("convertible", countOf(kConverts));
+  report.set("needOodle", countOf(kNeedsOodle));
+  report.set("parts", countOf(kPart));
+  report.set("cannot", countOf(kCannot));
   report.set("unreadable", std::ranges::count_if(rows, [](const Row& row) { return !row.reason.empty(); }));
+  if (const auto count = countOf(kNeedsOodle)) {
+    report.warn(std::string(kNoOodle),
+                std::to_string(count) + " packages need Oodle, and no Oodle library could be loaded",
+                Oodle::whereabouts());
+  }
   if (unlisted)
     report.note("unreal.unlisted", std::to_string(unlisted) + " packages are only counted; --all lists them");
 }

@@ -6,7 +6,9 @@
 
 #include "core/text.h"
 #include "formats/unreal/clip.h"
+#include "formats/unreal/texture.h"
 #include "model/validate.h"
+#include "packs/unreal/level.h"
 #include "packs/unreal/materials.h"
 
 namespace smelt {
@@ -30,7 +32,7 @@ std::vector<Bone> skeletonFor(const PackageFile& clip, const Content& content, F
 
 Error notAModel(const Package& package) {
   const std::string& type = package.asset().className;
-  return {"unreal.not-a-model", fmt::format("is of the class {}, which is no mesh, skeleton or clip", type),
+  return {"unreal.not-a-model", fmt::format("is of the class {}, which is no mesh, skeleton, clip or level", type),
           type == "Texture2D"          ? "`smelt unreal tex` writes its image."
           : type == "ObjectRedirector" ? fmt::format("The asset was moved to {}.", destinationOf(package))
                                        : "`smelt unreal ls` shows what a pack holds."};
@@ -43,14 +45,18 @@ Settings declareOodle(std::optional<std::string>& oodle) {
       {.flag = "--oodle PATH", .field = &oodle, .help = "Unreal: your Oodle library, or an install [$SMELT_OODLE]"}};
 }
 
-Settings declareLookups(UnrealOptions& options) {
-  return Settings{{.flag = "--skeleton UASSET",
-                   .field = &options.skeleton,
-                   .help = "Unreal: the Skeleton or SkeletalMesh for clips [the one they name]"},
-                  {.flag = "--content-root DIR",
+Settings declareContent(UnrealOptions& options) {
+  return Settings{{.flag = "--content-root DIR",
                    .field = &options.contentRoot,
                    .help = "Unreal: the pack's Content folder [found from the file]"}} +
          declareOodle(options.oodle);
+}
+
+Settings declareLookups(UnrealOptions& options) {
+  return Settings{{.flag = "--skeleton UASSET",
+                   .field = &options.skeleton,
+                   .help = "Unreal: the Skeleton or SkeletalMesh for clips [the one they name]"}} +
+         declareContent(options);
 }
 
 Settings declare(UnrealOptions& options) {
@@ -66,11 +72,13 @@ Settings declare(UnrealOptions& options) {
                    .help = "Unreal: leave normal maps green-down"}};
 }
 
-bool isUnrealPackage(const Path& path) { return extensionOf(path) == ".uasset"; }
+bool isUnrealPackage(const Path& path) { return extensionOf(path) == ".uasset" || isUnrealMap(path); }
+
+bool isUnrealMap(const Path& path) { return extensionOf(path) == ".umap"; }
 
 bool isUnrealModelClass(std::string_view className) {
   return className == "SkeletalMesh" || className == "StaticMesh" || className == "Skeleton" ||
-         className == "AnimSequence";
+         className == "AnimSequence" || className == "World";
 }
 
 Model readUnrealModel(SharedBytes bytes, const Path& path, Files& files, const UnrealOptions& options, bool clipsOnly,
@@ -80,6 +88,7 @@ Model readUnrealModel(SharedBytes bytes, const Path& path, Files& files, const U
   const std::string& type = package.asset().className;
   if (!isUnrealModelClass(type)) throw notAModel(package);
   const Content content(files, options.contentRoot);
+  if (type == "World") return modelOf(readLevel(source, content, report), source, content, options, report);
   Model model;
   if (type == "AnimSequence") {
     const Motion motion = readMotion(package);
@@ -98,6 +107,25 @@ Model readUnrealModel(SharedBytes bytes, const Path& path, Files& files, const U
   }
   validate(model);
   return model;
+}
+
+void checkUnrealPackage(const Path& path, Files& files, const UnrealOptions& options) {
+  const PackageFile source{path, readPackage(files.read(path))};
+  const std::string& type = source.package.asset().className;
+  const Oodle oodle(options.oodle);
+  Report unheard;
+  if (type == "World") {
+    const Content content(files, options.contentRoot);
+    checkMeshes(readLevel(source, content, unheard), source, content, oodle);
+  } else if (type == "Texture2D") {
+    const TextureAsset texture = readTextureAsset(source.package);
+    checkSource(texture);
+    if (texture.source.needsOodle()) oodle.require();
+  } else if (type.ends_with("Mesh")) {
+    checkLevel(readMeshAsset(source.package), 0, oodle);
+  } else {
+    readUnrealModel(source.package.bytes, path, files, options, false, unheard);
+  }
 }
 
 void addFoldingUnrealMessages(Report& report, const Report& job) {

@@ -13,6 +13,7 @@
 #include "image/codec.h"
 #include "image/pixels.h"
 #include "image/resample.h"
+#include "model/material.h"
 #include "packs/unreal/wiring.h"
 #include "platform/parallel.h"
 
@@ -83,14 +84,17 @@ class Dresser {
   Dresser(Model& model, const PackageFile& mesh, const Content& content, const UnrealOptions& options, Report& report)
       : model_(model), mesh_(mesh), content_(content), options_(options), report_(report) {}
 
-  void dress(MaterialId id, const std::string& path) {
+  void dress(MaterialId id, const MaterialSlot& slot) {
     Material& material = model_.materials[id];
-    const std::vector<MaterialAsset> chain = chainOf(path, material.name);
+    std::vector<MaterialAsset> chain = chainOf(slot.material, material.name);
+    chain.insert(chain.begin(), slot.instances.begin(), slot.instances.end());
     if (chain.empty()) return;
-    Wiring wiring = wire(chain, [&](const std::string& texture) { return isNormalMap(texture); });
-    for (Feed& feed : wiring.feeds) settlePlaceholder(feed, material.name);
+    Wiring wiring = wire(chain, {[&](const std::string& texture) { return content_.find(texture, mesh_).has_value(); },
+                                 [&](const std::string& texture) { return isNormalMap(texture); }});
+    for (const Feed& feed : wiring.feeds) settlePlaceholder(feed, material.name);
     setFactors(wiring, material);
     loseAbsentMaps(wiring);
+    nameFormulas(wiring, material.name);
     if (wiring.ignoresVertexColors) setColorsAside(id);
 
     std::string unused;
@@ -119,6 +123,12 @@ class Dresser {
     TextureSlot* slot;
     Term map;
     std::function<void()> onPlaced;
+  };
+
+  struct Baking {
+    Formula formula;
+    Term frame;
+    bool isColor = false;
   };
 
   std::vector<MaterialAsset> chainOf(std::string path, const std::string& name) {
@@ -150,11 +160,10 @@ class Dresser {
     return is;
   }
 
-  // A factor is lost with the engine's texture that it multiplies, unless that is plain white.
-  void settlePlaceholder(Feed& feed, const std::string& material) {
+  // A factor is lost with the engine's texture that it multiplies.
+  void settlePlaceholder(const Feed& feed, const std::string& material) {
     if (!feed.map || !isEnginePath(feed.map->texture) || feed.factor.value_or(glm::vec4(1)) == glm::vec4(1)) return;
     const std::string name = assetNameOf(feed.map->texture);
-    if (name == "WhiteSquareTexture") return feed.map.reset();
     report_.note("unreal.no-slot",
                  fmt::format("material \"{}\": not in glTF: the engine's texture {}, and its factor", material, name));
   }
@@ -168,6 +177,20 @@ class Dresser {
       report_.warn("unreal.missing-texture",
                    fmt::format("left out the texture {}: {} was not found", assetNameOf(path), path),
                    "Name the Content folder with --content-root.");
+    }
+  }
+
+  // From here on a formula goes by a path of its own, as a texture does.
+  void nameFormulas(Wiring& wiring, const std::string& material) {
+    constexpr std::string_view kSuffixes[kInputs] = {"color",  "metal", "rough", "occlusion",
+                                                     "normal", "glow",  "alpha", "alpha"};
+    for (size_t i = 0; i < kInputs; ++i) {
+      Feed& feed = wiring.feeds[i];
+      if (!feed.formula) continue;
+      const std::string path = fmt::format("{}/{}_{}", formulas_.size(), material, kSuffixes[i]);
+      const bool isColor = static_cast<Input>(i) == Input::BaseColor || static_cast<Input>(i) == Input::Emissive;
+      formulas_.emplace(path, Baking{*std::exchange(feed.formula, {}), *feed.map, isColor});
+      feed.map->texture = path;
     }
   }
 
@@ -244,12 +267,15 @@ class Dresser {
 
   // glTF would multiply the base colour by them.
   void setColorsAside(MaterialId id) {
-    for (Primitive& primitive : model_.meshes[0].primitives) {
-      if (primitive.material != id || primitive.colors.empty()) continue;
-      NamedStream& stream = primitive.custom.emplace_back(NamedStream{"_COLOR_0", 4});
-      for (const glm::vec4& color : primitive.colors[0].values)
-        stream.values.insert(stream.values.end(), {color.r, color.g, color.b, color.a});
-      primitive.colors.clear();
+    for (Mesh& mesh : model_.meshes) {
+      for (Primitive& primitive : mesh.primitives) {
+        if (primitive.material != id || primitive.colors.empty()) continue;
+        const std::vector<ColorSet> sets = std::exchange(primitive.colors, {});
+        if (options_.asLevel) continue;  // no shader of the game's will read them from a batch
+        NamedStream& stream = primitive.custom.emplace_back(NamedStream{"_COLOR_0", 4});
+        for (const glm::vec4& color : sets[0].values)
+          stream.values.insert(stream.values.end(), {color.r, color.g, color.b, color.a});
+      }
     }
   }
 
@@ -280,6 +306,31 @@ class Dresser {
     }
   }
 
+  Image decode(const std::string& path, TextureAsset& settings, Report& report) const {
+    const std::optional<PackageFile> found = content_.open(path, mesh_);
+    if (!found) throw Error("unreal.missing-texture", path + " was moved, and is not in its new place");
+    settings = readTextureAsset(found->package);
+    Report decoding;
+    Image image = decodeSource(settings, Oodle(options_.oodle), decoding);
+    for (Message message : decoding.messages()) {
+      message.text = fmt::format("texture {}: {}", assetNameOf(path), message.text);
+      report.add(std::move(message));
+    }
+    return image;
+  }
+
+  Image bake(const Baking& baking, TextureAsset& settings, Report& report) const {
+    std::map<std::string, FormulaSource> sources;
+    for (const Term& term : baking.formula.textures()) {
+      if (sources.contains(term.texture)) continue;
+      TextureAsset own;
+      Image image = decode(term.texture, own, report);
+      sources[term.texture] = {std::move(image), !own.isData() && !own.isNormalMap()};
+      if (term.texture == baking.frame.texture) settings = own;
+    }
+    return bakeFormula(baking.formula, baking.frame, sources, baking.isColor);
+  }
+
   void make(const Recipe& recipe, MadeImage& made) const {
     std::map<std::string, Image> sources;
     TextureAsset settings;
@@ -287,15 +338,9 @@ class Dresser {
       if (!channel || sources.contains(channel->first)) continue;
       made.reading = channel->first;
       made.name += (made.name.empty() ? "" : "+") + assetNameOf(channel->first);
-      const std::optional<PackageFile> found = content_.open(channel->first, mesh_);
-      if (!found) throw Error("unreal.missing-texture", channel->first + " was moved, and is not in its new place");
-      settings = readTextureAsset(found->package);
-      Report decoding;
-      sources[channel->first] = decodeSource(settings, Oodle(options_.oodle), decoding);
-      for (Message message : decoding.messages()) {
-        message.text = fmt::format("texture {}: {}", assetNameOf(channel->first), message.text);
-        made.report.add(std::move(message));
-      }
+      sources[channel->first] = formulas_.contains(channel->first)
+                                    ? bake(formulas_.at(channel->first), settings, made.report)
+                                    : decode(channel->first, settings, made.report);
     }
     made.reading.clear();
     Image image = mixed(recipe, sources);
@@ -337,6 +382,7 @@ class Dresser {
   Report& report_;
   std::map<MaterialId, Wiring> wirings_;
   std::map<Recipe, std::vector<Use>> requests_;
+  std::map<std::string, Baking> formulas_;
   std::set<std::string> lost_;  // textures that are absent or unreadable
 };
 
@@ -346,13 +392,24 @@ void dressMaterials(Model& model, std::span<const MaterialSlot> slots, const Pac
                     const UnrealOptions& options, Report& report) {
   Dresser dresser(model, mesh, content, options, report);
   std::set<MaterialId> used;
-  for (const Primitive& primitive : model.meshes[0].primitives) {
-    if (primitive.material) used.insert(primitive.material);
+  for (const Mesh& each : model.meshes) {
+    for (const Primitive& primitive : each.primitives) {
+      if (primitive.material) used.insert(primitive.material);
+    }
   }
-  for (const MaterialId id : used) dresser.dress(id, slots[id.index].material);
+  for (const MaterialId id : used) dresser.dress(id, slots[id.index]);
   dresser.makeImages();
-  for (Primitive& primitive : model.meshes[0].primitives) {
-    if (primitive.material) addMissingUvs(model.materials[primitive.material], primitive);
+  for (Mesh& each : model.meshes) {
+    for (Primitive& primitive : each.primitives) {
+      if (!primitive.material) continue;
+      addMissingUvs(model.materials[primitive.material], primitive);
+      // Further sets serve Unreal's lightmaps, which do not ship.
+      size_t sets = options.asLevel ? 1 : primitive.uvs.size();
+      forEachSlot(model.materials[primitive.material], [&](std::string_view, const TextureSlot& slot) {
+        if (slot.texture) sets = std::max<size_t>(sets, slot.uvSet + 1);
+      });
+      primitive.uvs.resize(std::min(sets, primitive.uvs.size()));
+    }
   }
 }
 

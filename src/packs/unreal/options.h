@@ -16,11 +16,14 @@ struct UnrealOptions {
   bool normalFlip = true;
   std::optional<int> maxSize = 2048;
   bool lossless = false;  // images stay PNG, because another encoder will take them
+  bool asLevel = false;   // a map's nodes get the marks that the bake of a level reads
 };
 
 /// `--oodle`.
 Settings declareOodle(std::optional<std::string>& oodle);
-/// That, `--skeleton` and `--content-root`: what any command that reads a package needs.
+/// That, and `--content-root`.
+Settings declareContent(UnrealOptions& options);
+/// Those, and `--skeleton`: what any command that reads a package needs.
 Settings declareLookups(UnrealOptions& options);
 /// Those, and the flags for a mesh and its textures.
 Settings declare(UnrealOptions& options);

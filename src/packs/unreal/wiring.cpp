@@ -1,6 +1,7 @@
 #include "packs/unreal/wiring.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "core/text.h"
@@ -71,6 +72,37 @@ std::pair<int, std::optional<int>> fitOf(const Term& texture, const Vocabulary& 
   return {containsAny(key, words.parts) ? 3 : isAmong(suffix, words.suffixes) ? 2 : 0, {}};
 }
 
+std::optional<float> plainValueOf(const Term& texture) {
+  if (!isEnginePath(texture.texture)) return std::nullopt;
+  const std::string name = assetNameOf(texture.texture);
+  return name == "WhiteSquareTexture" ? std::optional(1.0f) : name == "Black" ? std::optional(0.0f) : std::nullopt;
+}
+
+// A baked image repeats as the surface's main texture does. That is the one with the name for it, or else the one whose
+// tiling is nearest to 1.
+Term frameAmong(std::span<const Term> textures) {
+  return *std::ranges::max_element(textures, {}, [](const Term& texture) {
+    const float area = std::abs(texture.tiling.x * texture.tiling.y);
+    return std::pair(fitOf(texture, kVocabularies[0]).first, area > 1 ? 1 / area : area);
+  });
+}
+
+// Most graphs take single channels of them, as masks for wind or layers, which would tint the mesh in glTF.
+bool showsVertexColors(const MaterialAsset& master) {
+  const Input color = master.unlit.value_or(false) ? Input::Emissive : Input::BaseColor;
+  std::vector<bool> seen(master.graph.nodes.size());
+  for (std::vector waiting{master.inputs[static_cast<size_t>(color)].value_or(Graph::Link())}; !waiting.empty();) {
+    const Graph::Link link = waiting.back();
+    waiting.pop_back();
+    if (link.node < 0 || std::has_single_bit(link.mask) || seen[link.node]) continue;
+    seen[link.node] = true;
+    const Graph::Node& node = master.graph.nodes[link.node];
+    if (node.term.kind == Term::Kind::VertexColor) return true;
+    waiting.insert(waiting.end(), node.inputs.begin(), node.inputs.begin() + 2);  // a third one is a mask or a bound
+  }
+  return false;
+}
+
 class Wirer {
  public:
   explicit Wirer(std::span<const MaterialAsset> chain) : master_(chain.back()) {
@@ -84,22 +116,41 @@ class Wirer {
     }
   }
 
-  // Empty unless the graph is known and plain.
-  std::optional<Feed> follow(Input input, bool* usesVertexColors = nullptr) {
-    const Product& product = master_.inputs[static_cast<size_t>(input)];
-    if (!product || std::ranges::count(*product, Term::Kind::Texture, &Term::kind) > 1) return std::nullopt;
-    Feed feed;
-    for (Term term : *product) {
+  // Empty unless the graph is known, and does no more than can be baked.
+  std::optional<Feed> follow(Input input, const TextureFacts& facts) {
+    const std::optional<Graph::Link>& output = master_.inputs[static_cast<size_t>(input)];
+    if (!output) return std::nullopt;
+    if (output->node < 0) return Feed();
+    std::set<std::string> read;
+    std::optional<Formula> formula = formulaOf(master_.graph, *output, [&](Term& term) {
       if (const auto set = std::ranges::find(values_, idOf(term), idOf); set != values_.end()) {
         term.value = set->value;
         term.texture = set->texture;
       }
-      used_.insert(idOf(term));
-      if (term.kind == Term::Kind::VertexColor && usesVertexColors) *usesVertexColors = true;
-      feed.factor =
-          feed.factor.value_or(glm::vec4(1)) * (term.channel ? glm::vec4(term.value[*term.channel]) : term.value);
-      if (term.kind == Term::Kind::Texture && !term.texture.empty()) feed.map = term;
+      read.insert(idOf(term));
+      // An instance leaves the engine's plain textures in the slots that it does not use.
+      if (const std::optional<float> plain = plainValueOf(term))
+        term = {Term::Kind::Vector, "", {glm::vec3(*plain), 1}};
+    });
+    if (!formula) return std::nullopt;
+    const std::vector<Term> textures = formula->textures();
+    Feed feed;
+    if (const auto product = productOf(*formula);
+        product && textures.size() <= 1 && std::ranges::count(*product, Term::Kind::Texture, &Term::kind) <= 1) {
+      for (const Term& term : *product) {
+        feed.factor =
+            feed.factor.value_or(glm::vec4(1)) * (term.channel ? glm::vec4(term.value[*term.channel]) : term.value);
+        if (term.kind == Term::Kind::Texture && !term.texture.empty()) feed.map = term;
+      }
+    } else if (input == Input::Normal || formula->hasOddCoordinates || formula->usesVertexColors() ||
+               !std::ranges::all_of(textures, facts.exists, &Term::texture)) {
+      return std::nullopt;
+    } else if (textures.empty()) {
+      feed.factor = evaluate(*formula);
+    } else {
+      feed = {glm::vec4(1), frameAmong(textures), std::move(formula)};
     }
+    used_.merge(read);
     return feed;
   }
 
@@ -143,7 +194,7 @@ class Wirer {
       const Term& term = values_[i];
       if (used_.contains(idOf(term))) continue;
       if (isOwnTexture(term)) wiring.unusedTextures.push_back(assetNameOf(term.texture));
-      if (term.kind != Term::Kind::Texture && (i < chosen_ || chosen_ == 0))
+      if (term.kind != Term::Kind::Texture && term.kind != Term::Kind::Switch && (i < chosen_ || chosen_ == 0))
         wiring.unusedParameters.push_back(term.parameter);
     }
   }
@@ -180,25 +231,24 @@ void applyGltfParent(const std::string& parent, Wirer& wirer, Wiring& wiring) {
 
 }  // namespace
 
-Wiring wire(std::span<const MaterialAsset> chain, const std::function<bool(const std::string&)>& isNormalMap) {
+Wiring wire(std::span<const MaterialAsset> chain, const TextureFacts& facts) {
   Wirer wirer(chain);
   Wiring wiring;
-  bool usesVertexColors = false;
   std::array<bool, kInputs> known{};
   for (size_t i = 0; i < kInputs; ++i) {
     const auto input = static_cast<Input>(i);
-    const std::optional<Feed> feed = wirer.follow(input, input == Input::BaseColor ? &usesVertexColors : nullptr);
+    const std::optional<Feed> feed = wirer.follow(input, facts);
     wiring[input] = feed.value_or(Feed());
     known[i] = feed.has_value();
   }
   const auto isKnown = [&](Input input) { return known[static_cast<size_t>(input)]; };
-  wiring.ignoresVertexColors = isKnown(Input::BaseColor) && !usesVertexColors;
+  wiring.ignoresVertexColors = chain.back().parent.empty() && !showsVertexColors(chain.back());
 
   for (const Vocabulary& words : kVocabularies) {
     if (!isKnown(words.input)) wiring[words.input].map = wirer.mapByName(words);
   }
   if (!isKnown(Input::Normal) && !wiring[Input::Normal].map)
-    wiring[Input::Normal].map = wirer.mapBySetting(isNormalMap);
+    wiring[Input::Normal].map = wirer.mapBySetting(facts.isNormalMap);
   if (chain.back().parent.find("/gltf/MaterialInstances/") != std::string::npos) {
     applyGltfParent(assetNameOf(chain.back().parent), wirer, wiring);
   } else if (Feed& color = wiring[Input::BaseColor]; !isKnown(Input::BaseColor) && !color.map) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "formats/unreal/material.h"
+#include "packs/unreal/formula.h"
 
 namespace smelt::unreal {
 
@@ -12,6 +13,7 @@ namespace smelt::unreal {
 struct Feed {
   std::optional<glm::vec4> factor;
   std::optional<Term> map;
+  std::optional<Formula> formula = {};  // which is baked in place of the map, with its UVs
 };
 
 /// A material's inputs, as far as glTF can hold them.
@@ -21,7 +23,7 @@ struct Wiring {
   bool twoSided = false;
   bool unlit = false;
   float cutoff = 0.3333f;
-  bool ignoresVertexColors = false;  // in its base colour, for certain
+  bool ignoresVertexColors = false;  // as colours, though it may use them as masks
   std::vector<std::string> unusedTextures;
   std::vector<std::string> unusedParameters;
 
@@ -29,8 +31,14 @@ struct Wiring {
   Feed& operator[](Input input) { return feeds[static_cast<size_t>(input)]; }
 };
 
-/// `chain` is a material and those of its ancestors that were found. Where the last one's graph merely multiplies, it
-/// decides. Elsewhere the names of parameters and textures do, and at last `isNormalMap`, given a texture's package.
-Wiring wire(std::span<const MaterialAsset> chain, const std::function<bool(const std::string&)>& isNormalMap);
+/// Questions about a texture's package.
+struct TextureFacts {
+  std::function<bool(const std::string&)> exists;
+  std::function<bool(const std::string&)> isNormalMap;
+};
+
+/// `chain` is a material and those of its ancestors that were found. Where the last one's graph does plain arithmetic,
+/// it decides. Elsewhere the names of parameters and textures do, and at last the textures' own settings.
+Wiring wire(std::span<const MaterialAsset> chain, const TextureFacts& facts);
 
 }  // namespace smelt::unreal

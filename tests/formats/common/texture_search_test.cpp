@@ -19,7 +19,13 @@ std::string uriOf(const std::vector<std::string>& images, std::string_view refer
 TEST(TextureSearch, FollowsTheEndOfTheAuthorsPathFromAFolderAbove) {
   EXPECT_EQ(uriOf({"Assets/Other/Art/steel.png"}, R"(E:\My game\assets\Other\Art\Steel.png)"),
             "../../../Other/Art/steel.png");
-  EXPECT_EQ(uriOf({"Assets/Other/Art/steel.png"}, R"(E:\My game\steel.png)"), "");
+}
+
+TEST(TextureSearch, FindsANameAnywhereInTheProjectIfItIsUnique) {
+  const char* reference = R"(E:\My game\steel.png)";
+  EXPECT_EQ(uriOf({"Art/Metals/Steel.png", "Art/steel.psd"}, reference), "../../../../Art/Metals/Steel.png");
+  EXPECT_EQ(uriOf({"Art/Metals/steel.png", "Art/Icons/steel.png"}, reference), "");
+  EXPECT_EQ(uriOf({"out/assets.manifest.json", "out/steel.png", "Library/steel.png"}, reference), "");
 }
 
 TEST(TextureSearch, FindsTheNameBelowThePacksFolderForTextures) {

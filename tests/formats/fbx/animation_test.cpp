@@ -107,9 +107,21 @@ TEST(FbxClips, PivotsAreBakedIntoTheTracksOfTheRealNode) {
 
 TEST(FbxClips, ATrackThatDrivesNoNodeIsReported) {
   Slide scene(kEase, 0, 1);
-  scene.animate(scene.box, "Visibility", "Visibility", {{{0, 1}, {1, 0}}});
+  scene.animate(scene.box, "Heat", "Heat", {{{0, 1}, {1, 0}}});
   scene.read();
-  EXPECT_THAT(scene.said("fbx.unbound-track"), HasSubstr("Visibility of \"box\""));
+  EXPECT_THAT(scene.said("fbx.unbound-track"), HasSubstr("Heat of \"box\""));
+}
+
+TEST(FbxClips, VisibilityBecomesASteppedPointerToTheNode) {
+  Slide scene(kEase, 0, 1);
+  scene.animate(scene.box, "Visibility", "Visibility", {{{0, 1}, {0.5, 0}}, kStepped});
+  const Model model = scene.read();
+  const Track& track = model.clips.at(0).tracks.back();
+  EXPECT_THAT(track.target.extensions.at(0).json, HasSubstr("/nodes/0/extensions/KHR_node_visibility/visible"));
+  EXPECT_EQ(track.times, (std::vector<float>{0, 0.5, 1}));
+  EXPECT_EQ(track.values, (std::vector<float>{1, 0, 0}));
+  EXPECT_EQ(model.nodes[0].extensions.at(0).json, R"({"visible":true})");
+  EXPECT_FALSE(scene.report.has("fbx.unbound-track"));
 }
 
 TEST(FbxClips, AKeyDaysAwayCostsFewSamples) {

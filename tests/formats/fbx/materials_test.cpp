@@ -46,6 +46,8 @@ TEST(FbxMaterials, EachProgramsPbrShaderIsRead) {
           prop("Maya|use_color_map", "0"),
       prop("3dsMax|Parameters|base_color", "1,0,0,1") + prop("3dsMax|Parameters|metalness", "0.75") +
           prop("3dsMax|Parameters|roughness", "0.75") + prop("3dsMax|Parameters|roughness_inv", "1"),
+      prop("3dsMax|Parameters|base_color", "1,0,0,1") + prop("3dsMax|Parameters|base_metalness", "0.75") +
+          prop("3dsMax|Parameters|specular_roughness", "0.25"),
       prop("3dsMax|main|basecolor", "1,0,0,1") + prop("3dsMax|main|metalness", "0.75") +
           prop("3dsMax|main|roughness", "0.25") + prop("3dsMax|main|useGlossiness", "2"),
       prop("3dsMax|main|baseColor", "1,0,0,1") + prop("3dsMax|main|metalness", "0.75") +
@@ -58,6 +60,62 @@ TEST(FbxMaterials, EachProgramsPbrShaderIsRead) {
     EXPECT_FLOAT_EQ(paint.metallic, 0.75) << shader;
     EXPECT_FLOAT_EQ(paint.roughness, 0.25) << shader;
   }
+}
+
+// Where a UV of the file lands in the image, both from the bottom left.
+glm::vec3 placed(const TextureSlot& slot, glm::vec2 uv) {
+  const auto [offset, angle, scale] = slot.transform.value_or(UvTransform());
+  uv = glm::vec2(uv.x, 1 - uv.y) * scale;
+  uv = offset +
+       glm::vec2(std::cos(angle) * uv.x + std::sin(angle) * uv.y, std::cos(angle) * uv.y - std::sin(angle) * uv.x);
+  return {uv.x, 1 - uv.y, 0};
+}
+
+TEST(FbxMaterials, ATextureIsPlacedAboutItsPivotsAndMaySwapUAndV) {
+  const std::string placement = prop("Scaling", "2,4,1") + prop("TextureScalingPivot", "0.5,0.5,0") +
+                                prop("Rotation", "0,0,90") + prop("TextureRotationPivot", "1,0,0") +
+                                prop("Translation", "0.25,0,0");
+  for (const bool swaps : {false, true}) {
+    Painted scene;
+    scene.folder.write("models/a.png", pngRow({0x101010FF}));
+    scene.texture(scene.paint, "DiffuseColor", "a.png", placement + prop("UVSwap", swaps ? "1" : "0"));
+    // (1, 1) is scaled to (1.5, 2.5), turned to (-1.5, 0.5) and moved.
+    EXPECT_TRUE(isNear(placed(scene.read().materials.at(0).baseColorMap, {1, 1}),
+                       swaps ? glm::vec3(0.5, -1.25, 0) : glm::vec3(-1.25, 0.5, 0), 1e-5f));
+  }
+}
+
+TEST(FbxMaterials, AnOslBitmapNamesItsFileInAParameter) {
+  Painted scene;
+  scene.folder.write("models/a.png", pngRow({0x101010FF}));
+  scene.texture(scene.paint, "DiffuseColor", "", prop("3dsMax|UberBitmap2|Filename", "\"D:/art/a.png\""));
+  EXPECT_EQ(scene.read().images.at(0).uri, "a.png");
+}
+
+TEST(FbxMaterials, StingrayPlacesItsMapsItself) {
+  Painted scene(prop("Maya|use_color_map", "1") + prop("Maya|uv_scale", "2,3") + prop("Maya|uv_offset", "0.25,0.5"));
+  scene.map("Maya|TEX_color_map", "a.png", {0x101010FF});
+  EXPECT_TRUE(isNear(placed(scene.read().materials.at(0).baseColorMap, {1, 1}), {2.25, 3.5, 0}, 1e-5f));
+}
+
+TEST(FbxMaterials, ANormalMapOnBlackIsNoHeightMap) {
+  Painted scene;
+  scene.map("Bump", "baked.png", {0x000000FF, 0x000000FF, 0x000000FF, 0x8080FFFF});
+  EXPECT_TRUE(scene.read().materials.at(0).normalMap.texture);
+  Painted heights;
+  heights.map("Bump", "heights.png", {0x000000FF, 0x808080FF});
+  EXPECT_FALSE(heights.read().materials.at(0).normalMap.texture);
+}
+
+TEST(FbxMaterials, ANamedEncodingFindsATextureWhoseNameHoldsTheByteOfABackslash) {
+  Painted scene;
+  scene.folder.write("models/tex/表.png", pngRow({0x101010FF}));
+  scene.texture(scene.paint, "DiffuseColor", "tex\\\x95\\.png");
+  scene.node("\x82\xA0");
+  const Model model = scene.read({.encoding = "shift_jis"});
+  EXPECT_EQ(model.images.at(0).uri, "tex/表.png");
+  EXPECT_EQ(model.nodes.back().name, "あ");
+  EXPECT_EQ(errorOf([&] { scene.read({.encoding = "klingon"}); }).code, "text.unknown-encoding");
 }
 
 TEST(FbxMaterials, MetalAndRoughnessMapsArePackedIntoOne) {

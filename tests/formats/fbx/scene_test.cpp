@@ -309,6 +309,16 @@ TEST(FbxMorphs, EverySliderOfAFaceKeepsItsName) {
   EXPECT_EQ(mesh.weights[71], 0.25f);
 }
 
+TEST(FbxMorphs, ADeformerThatIsConnectedTwiceCountsOnceAndANamelessSliderTakesItsShapesName) {
+  TextScene scene;
+  const int geometry = scene.mesh(scene.node("head"));
+  const int deformer = scene.add("Deformer", "layers", "BlendShape", "", "", geometry);
+  scene.connect(deformer, geometry);
+  scene.add("Geometry", "Back", "Shape", "", array("Indexes", "2") + array("Vertices", "0,0,1"),
+            scene.add("Deformer", "", "BlendShapeChannel", "", "", deformer));
+  EXPECT_THAT(scene.read().meshes[0].targetNames, ElementsAre("Back"));
+}
+
 TEST(FbxMorphs, InBetweensTakeOverInTurn) {
   TextScene scene;
   const int channel = slider(scene, scene.mesh(scene.node("head")), "smile", "0", array("FullWeights", "40,100"));

@@ -93,8 +93,7 @@ TEST(UnrealCorpus, EveryPackageHasItsTablesOrIsRefusedWithItsEngine) {
     const Json tags = item.value()["file"].value("registryTags", Json::object());
     for (const auto& tag : tags.items()) EXPECT_EQ(tag.value(), package.tags.at(tag.key()));
   }
-  EXPECT_THAT(errorOf([] { load("versions/UE427/SimpleRefsRoot.uasset"); }).text, HasSubstr("Unreal Engine 4.27.2"));
-  EXPECT_THAT(errorOf([] { load("ue425-kenney/Content/Characters/run_Root_Run.uasset"); }).text, HasSubstr("4.25"));
+  EXPECT_EQ(packageAt("versions/UE427/SimpleRefsRoot.uasset").engine, "4.27.2");
   EXPECT_EQ(errorOf([] { load("cooked/T_Test.uasset"); }).code, "unreal.cooked");
 }
 
@@ -149,6 +148,15 @@ TEST(UnrealCorpus, ImportDataGivesTheEditorsTrianglesInTheirBox) {
                       EXPECT_EQ(model.meshes[0].primitives.size(), expected["lecodes"]["slots"].size());
                     }),
             5);
+}
+
+TEST(UnrealCorpus, Unreal4AndPackedSkeletalMeshesNeedNoOodle) {
+  SKIP_WITHOUT_SHARED();
+  for (const char* name : {"ue425-kenney/Content/Characters/characterMedium.uasset",
+                           "ue54-kaykit/Content/Assets/Characters/Knight/Knight.uasset"})
+    expectMeshTags(load(name), packageAt(name).tags);
+  const char* run = "ue425-kenney/Content/Characters/run_Root_Run.uasset";
+  EXPECT_NEAR(durationOf(load(run).clips.at(0)), std::stod(packageAt(run).tags.at("SequenceLength")), 1e-5);
 }
 
 struct Corner {

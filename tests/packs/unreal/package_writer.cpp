@@ -10,8 +10,6 @@ namespace {
 constexpr uint32_t kMagic = 0x9E2A83C1;
 constexpr size_t kHeaderBytes = 8192;
 
-Bytes text(const std::string& value) { return raw<int32_t>(value.size() + 1) + copyOf(asBytes(value)) + Bytes(1); }
-
 Bytes bigEndian(uint64_t value, size_t size) {
   Bytes bytes = raw(value);
   bytes.resize(size);
@@ -51,7 +49,26 @@ Bytes importData(const TestMesh& mesh) {
   return data + raw(1) + target + raw(1) + counted<uint32_t>({1}) + raw(1) + text("Lift") + Bytes(8);
 }
 
+const std::vector<glm::vec3> kSquare{{0, 0, 0}, {0, 200, 0}, {100, 200, 0}, {100, 0, 0}};
+
+Bytes rawSquare() {
+  return raw(1, 0) + counted<int32_t>({0, 0, 0}) + counted<int32_t>({1, 1, 1}) + counted(kSquare) +
+         counted<int32_t>({0, 1, 2, 0, 2, 3, 0, 0, 1}) + Bytes(12 + 32) +
+         counted(std::vector(9, glm::u8vec4(0, 0, 255, 255)));
+}
+
+// The first of its polygons was deleted, which leaves a hole among them.
+Bytes describedSquare(bool hasTriangles) {
+  const Bytes polygons = raw(3, 0b110) + counted<int32_t>({0, 1, 2, 3}) + raw(0) + counted<int32_t>({0, 0, 1}) + raw(0);
+  const Bytes positions = raw(4, 1) + text("Position ") + raw(1, 4, 1, 12) + counted(kSquare) + Bytes(16);
+  const Bytes triangles = raw(3, 0b111) + raw(0, 1, 2, 1) + raw(0, 2, 3, 1) + raw(0, 0, 1, 2);
+  return raw(4, 0b1111) + raw(4, 0b1111) + raw(0, 1, 2, 3) + raw(0) + polygons + raw(1, 1) + positions + Bytes(32) +
+         (hasTriangles ? triangles : Bytes());
+}
+
 }  // namespace
+
+Bytes text(const std::string& value) { return raw<int32_t>(value.size() + 1) + copyOf(asBytes(value)) + Bytes(1); }
 
 Bytes operator+(Bytes first, const Bytes& second) {
   append(first, second);
@@ -64,8 +81,8 @@ Bytes PackageWriter::name(const std::string& value) {
 }
 
 int32_t PackageWriter::addImport(const std::string& value, int32_t outer) {
-  imports_ = imports_ + Bytes(16) + raw(outer) + name(value) + Bytes(12);
-  return -static_cast<int32_t>(imports_.size() / 40);
+  imports_ = imports_ + Bytes(16) + raw(outer) + name(value) + Bytes(ue4_ ? 8 : 12);
+  return -++importCount_;
 }
 
 int32_t PackageWriter::import(const std::string& path) {
@@ -76,7 +93,9 @@ Bytes PackageWriter::property(const std::string& key, const Bytes& value, int32_
   return name(key) + name("AnyProperty") + raw<int32_t>(value.size()) + raw(index) + Bytes(1) + value;
 }
 
-Bytes PackageWriter::flag(const std::string& key) { return name(key) + name("BoolProperty") + Bytes(8) + Bytes{1, 0}; }
+Bytes PackageWriter::flag(const std::string& key, bool value) {
+  return name(key) + name("BoolProperty") + Bytes(8) + Bytes{value, 0};
+}
 
 Bytes PackageWriter::children(const std::string& key, const std::vector<Bytes>& items) {
   Bytes value = raw<int32_t>(items.size()) + name(key) + name("StructProperty") + Bytes(8 + 24 + 1);
@@ -86,7 +105,14 @@ Bytes PackageWriter::children(const std::string& key, const std::vector<Bytes>& 
 }
 
 int32_t PackageWriter::add(const std::string& className, const Bytes& properties, const Bytes& rest) {
-  objects_.push_back({addImport(className, 0), properties + name("None") + raw(0) + rest});
+  const bool isAsset = objects_.empty();
+  return place(addImport(className, 0), isAsset ? path_.substr(path_.rfind('/') + 1) : "Part", isAsset ? 0 : 1,
+               properties, rest);
+}
+
+int32_t PackageWriter::place(int32_t type, const std::string& own, int32_t outer, const Bytes& properties,
+                             const Bytes& rest) {
+  objects_.push_back({type, own, outer, properties + name("None") + raw(0) + rest});
   return static_cast<int32_t>(objects_.size());
 }
 
@@ -103,10 +129,10 @@ Bytes PackageWriter::finish(const std::string& skeleton) {
   Bytes exports;
   Bytes body = payloads_;
   for (const Object& object : objects_) {
-    const int32_t outer = exports.empty() ? 0 : 1;
-    exports = exports + raw(object.type, 0, 0, outer) + name(outer ? "Part" : asset) + raw(0) +
-              raw<uint64_t, uint64_t>(object.body.size(), kHeaderBytes + body.size()) + Bytes(24) + raw(1 - outer) +
-              Bytes(24);
+    const int32_t isAsset = exports.empty();
+    exports = exports + raw(object.type, 0, 0, object.outer) + name(object.name) + raw(0) +
+              raw<uint64_t, uint64_t>(object.body.size(), kHeaderBytes + body.size()) + Bytes(ue4_ ? 36 : 24) +
+              raw(isAsset) + Bytes(ue4_ ? 20 : 24);
     append(body, object.body);
   }
   Bytes names;
@@ -116,11 +142,17 @@ Bytes PackageWriter::finish(const std::string& skeleton) {
 
   const auto table = [](size_t count, size_t offset) { return raw<int32_t, int32_t>(count, offset); };
   constexpr size_t kTables = 512;
-  const Bytes engine = raw<uint16_t, uint16_t, uint16_t>(5, 3, 2) + Bytes(8);
-  Bytes file = raw(kMagic, -8, 864, 522, 1009, 0, 0) + raw<int32_t>(kHeaderBytes) + text(path_) + raw(0) +
-               table(names_.size(), kTables) + Bytes(20) + table(objects_.size(), kTables + names.size()) +
-               table(imports_.size() / 40, kTables + names.size() + exports.size()) + Bytes(20 + 32 + 4) + engine +
-               engine + Bytes(16) + raw<int32_t>(kTables + names.size() + exports.size() + imports_.size());
+  const Bytes engine = raw<uint16_t, uint16_t, uint16_t>(ue4_ ? 4 : 5, ue4_ ? 27 : 3, 2) + Bytes(8);
+  // Those of the editor, the core, the framework, the renderer and skeletal meshes.
+  const Bytes changes =
+      raw(5) + raw(0xE4B068ED, 0xF49442E9, 0xA231DA0B, 0x2E46BB41, ue4_) +
+      raw(0x375EC13C, 0x06E448FB, 0xB50084F0, 0x262A717E, 2) + raw(0xCFFC743F, 0x43B04480, 0x939114DF, 0x171D2073, 34) +
+      raw(0x12F88B9F, 0x88754AFC, 0xA67CD90C, 0x383ABD29, 27) + raw(0xD78A4A00, 0xE8584697, 0xBAA819B5, 0x487D46B4, 18);
+  Bytes file = (ue4_ ? raw(kMagic, -7, 864, 522, 0) + changes : raw(kMagic, -8, 864, 522, 1009, 0, 0)) +
+               raw<int32_t>(kHeaderBytes) + text(ue4_ ? "None" : path_) + raw(0) + table(names_.size(), kTables) +
+               Bytes(ue4_ ? 12 : 20) + table(objects_.size(), kTables + names.size()) +
+               table(importCount_, kTables + names.size() + exports.size()) + Bytes(20 + 32 + 4) + engine + engine +
+               Bytes(16) + raw<int32_t>(kTables + names.size() + exports.size() + imports_.size());
   file.resize(kTables);
   file = file + names + exports + imports_ + record;
   file.resize(kHeaderBytes);
@@ -130,6 +162,42 @@ Bytes PackageWriter::finish(const std::string& skeleton) {
 Bytes skeletonPackage(const std::string& path, const std::vector<TestBone>& bones) {
   PackageWriter out(path);
   out.add("Skeleton", {}, boneList(out, bones));
+  return out.finish();
+}
+
+Bytes ue4RootBone(PackageWriter& out) {
+  return raw(1) + out.name("root") + raw(-1) + text("root") + raw(1, glm::vec4(0, 0, 0, 1), glm::vec3(0), glm::vec3(1));
+}
+
+Bytes propPackage(const std::string& path, int32_t ue4, const std::string& material) {
+  PackageWriter out(path, ue4);
+  const Bytes source = ue4 < 28 ? rawSquare() : describedSquare(ue4 >= 35);
+  const Bytes bulk = raw<int32_t, int32_t, int32_t>(0, source.size(), source.size()) + Bytes(8) + source;
+  out.add("StaticMesh",
+          out.children("SourceModels", {Bytes()}) + out.property("BodySetup", raw(2)) +
+              out.children("StaticMaterials", {out.property("MaterialInterface", raw(out.import(material)))}),
+          Bytes(42) + (ue4 < 28 ? bulk + Bytes(20) : raw(1) + bulk + Bytes(16)));
+  const auto number = [&](const char* key, float value) { return out.property(key, raw(value)); };
+  const Bytes points = counted<glm::vec3>({{0, 0, 0}, {10, 10, 10}, {100, 0, 0}, {0, 100, 0}, {0, 0, 100}});
+  out.add("BodySetup",
+          out.child("AggGeom", out.children("BoxElems", {number("X", 10) + number("Y", 20) + number("Z", 30)}) +
+                                   out.children("SphereElems", {number("Radius", 50)}) +
+                                   out.children("SphylElems", {number("Radius", 25) + number("Length", 100)}) +
+                                   out.children("ConvexElems", {out.property("VertexData", points)})));
+  return out.finish();
+}
+
+Bytes builtMeshPackage(const std::string& path) {
+  PackageWriter out(path, 40);
+  Bytes vertices = raw(3);
+  for (const glm::vec3& point : {glm::vec3(0), {0, 100, 0}, {100, 0, 0}})
+    vertices = vertices + raw(point) + Bytes(24) + raw(glm::vec4(0, 0, 1, 1)) + Bytes(36 + 8) + Bytes{255} + Bytes(7);
+  const Bytes section = Bytes(4) + raw(0, 1, 1, 0) + vertices + counted<uint16_t>({0}) + raw(3, 1, 0) + Bytes(22 + 12);
+  const Bytes slot = raw(0) + out.name("Skin") + out.name("Skin") + Bytes(24);
+  out.add("SkeletalMesh", out.property("MorphTargets", raw(1, 2)),
+          Bytes(30) + raw(1) + slot + ue4RootBone(out) + raw(0, 1) + Bytes(2) + raw(1) + section + raw(0) +
+              counted<uint32_t>({0, 1, 2}));
+  out.place(out.addImport("MorphTarget", 0), "Lift", 1, {}, Bytes(2) + raw(1, 1, glm::vec3(0, 0, 10), glm::vec3(0), 1));
   return out.finish();
 }
 
@@ -176,6 +244,29 @@ Bytes texturePackage(const std::string& path, const glm::u8vec4& rgba, const std
                     out.property("SizeX", raw(8)) + out.property("SizeY", raw(8)) + out.word("Format", "TSF_BGRA8")) +
               out.word("CompressionSettings", settings),
           Bytes(2) + out.payload(copyOf(bytesOf(pixels))));
+  return out.finish();
+}
+
+Bytes masterPackage(const std::string& path, const std::string& mask) {
+  PackageWriter out(path);
+  const auto wire = [&](const char* input, int32_t node, glm::ivec4 channels = {}) {
+    return out.property(input,
+                        raw(node, 0) + out.name("None") + raw<int32_t>(channels != glm::ivec4(0)) + raw(channels));
+  };
+  const auto node = [&](const std::string& type, const Bytes& properties) {
+    out.add("MaterialExpression" + type, properties);
+  };
+  out.add("Material", wire("BaseColor", 2) + wire("Roughness", 9));
+  node("StaticSwitchParameter", out.word("ParameterName", "Plain") + wire("A", 5) + wire("B", 3));
+  node("LinearInterpolate", wire("A", 4) + wire("B", 5) + wire("Alpha", 6, {0, 1, 0, 0}));
+  node("Constant3Vector", out.property("Constant", raw(glm::vec4(1, 0, 0, 1))));
+  node("VectorParameter",
+       out.word("ParameterName", "Paint") + out.property("DefaultValue", raw(glm::vec4(0, 0, 1, 1))));
+  node("TextureSample", out.property("Texture", raw(out.import(mask))) + wire("Coordinates", 7));
+  node("Multiply", wire("A", 8) + out.property("ConstB", raw(2.0f)));
+  node("TextureCoordinate", {});
+  node("OneMinus", wire("Input", 10));
+  node("Constant", out.property("R", raw(0.25f)));
   return out.finish();
 }
 

@@ -9,7 +9,7 @@
 
 #include "platform/bytes.h"
 
-/// Small packages in the layout of UE 5.3, for the cases that no real file of the corpus has.
+/// Small packages in the layout of UE 5.3 or of UE 4, for the cases that no real file of the corpus has.
 namespace smelt::test {
 
 Bytes operator+(Bytes first, const Bytes& second);
@@ -26,23 +26,32 @@ Bytes counted(const std::vector<T>& items) {
   return raw<int32_t>(items.size()) + copyOf(bytesOf(items));
 }
 
+/// A string, as a package holds it.
+Bytes text(const std::string& value);
+
 class PackageWriter {
  public:
-  /// `path` is as in "/Game/Hero/SK_Hero".
-  explicit PackageWriter(std::string path) : path_(std::move(path)) {}
+  /// `path` is as in "/Game/Hero/SK_Hero". With `ue4`, the package is of Unreal 4, and that is the number of its
+  /// editor's changes: 26 for 4.21, 30 for 4.22 and 40 for 4.27.
+  explicit PackageWriter(std::string path, int32_t ue4 = 0) : path_(std::move(path)), ue4_(ue4) {}
 
   Bytes name(const std::string& text);
   /// A reference to the asset of another package.
   int32_t import(const std::string& path);
 
+  /// A reference to an object inside another that is imported.
+  int32_t addImport(const std::string& text, int32_t outer);
+
   Bytes property(const std::string& key, const Bytes& value, int32_t index = 0);
   Bytes word(const std::string& key, const std::string& value) { return property(key, name(value)); }
-  Bytes flag(const std::string& key);
+  Bytes flag(const std::string& key, bool value = true);
   Bytes child(const std::string& key, const Bytes& properties) { return property(key, properties + name("None")); }
   Bytes children(const std::string& key, const std::vector<Bytes>& items);
 
   /// The first object is the asset. Returns a reference to it.
   int32_t add(const std::string& className, const Bytes& properties, const Bytes& rest = {});
+  /// Likewise, for an object with a name and a place of its own. `type` is an import.
+  int32_t place(int32_t type, const std::string& name, int32_t outer, const Bytes& properties, const Bytes& rest = {});
   Bytes finish(const std::string& skeleton = {});
 
   /// The header and data of a payload that is stored as it is.
@@ -51,12 +60,14 @@ class PackageWriter {
  private:
   struct Object {
     int32_t type;
+    std::string name;
+    int32_t outer;
     Bytes body;
   };
 
-  int32_t addImport(const std::string& text, int32_t outer);
-
   std::string path_;
+  int32_t ue4_;
+  int32_t importCount_ = 0;
   std::vector<std::string> names_;
   Bytes imports_;
   std::vector<Object> objects_;
@@ -71,6 +82,9 @@ struct TestBone {
 };
 
 Bytes skeletonPackage(const std::string& path, const std::vector<TestBone>& bones);
+
+/// As a Skeleton and a SkeletalMesh of Unreal 4 hold it: a lone root.
+Bytes ue4RootBone(PackageWriter& out);
 
 struct TestTrack {
   std::string bone;
@@ -94,8 +108,19 @@ struct TestMesh {
 
 Bytes meshPackage(const std::string& path, const TestMesh& mesh);
 
+/// A StaticMesh of Unreal 4: the square from the origin to 1 m along X and 2 m along Y, and a triangle without area.
+/// It collides as a box of 10 x 20 x 30 cm, a sphere, a capsule and a tetrahedron. `ue4` is as for PackageWriter.
+Bytes propPackage(const std::string& path, int32_t ue4, const std::string& material = {});
+
+/// A SkeletalMesh of 4.27 with no import data: one triangle, and the morph target "Lift" as in TestMesh.
+Bytes builtMeshPackage(const std::string& path);
+
 /// Eight pixels square, of one colour.
 Bytes texturePackage(const std::string& path, const glm::u8vec4& rgba, const std::string& settings = "TC_Default");
+
+/// Its base colour is a mix of red and the parameter "Paint", by the green of `mask` at twice the tiling; or, if the
+/// switch "Plain" is set, that parameter alone. Its roughness is one minus a quarter.
+Bytes masterPackage(const std::string& path, const std::string& mask);
 
 /// Of a parent that no pack holds, so only names tell what the textures are for.
 Bytes instancePackage(const std::string& path, const std::vector<std::pair<std::string, std::string>>& textures);

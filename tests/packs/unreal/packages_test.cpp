@@ -12,6 +12,7 @@
 #include "packs/unreal/package_writer.h"
 #include "support/projects.h"
 #include "support/rigs.h"
+#include "support/shapes.h"
 
 namespace smelt::test {
 namespace {
@@ -161,6 +162,42 @@ TEST(UnrealMesh, AMorphTargetMovesItsPoints) {
               ElementsAre(glm::vec3(0), glm::vec3(0, 0.1f, 0), glm::vec3(0)));
 }
 
+TEST(UnrealMesh, EachFormOfUnreal4GivesTheSameSquareWithoutItsCollapsedTriangle) {
+  for (const int32_t release : {26, 30, 40}) {
+    Pack pack;
+    pack.write("Slab.uasset", propPackage("/Game/Slab", release));
+    const Primitive square = pack.load("Slab.uasset").meshes.at(0).primitives.at(0);
+    EXPECT_EQ(square.triangleCount(), 2) << release;
+    EXPECT_NEAR(areaOf(square), 2, 1e-6) << release;
+    EXPECT_TRUE(isNear(square.normals[square.indices[0]], {0, 1, 0}, 1e-6f)) << release;
+  }
+}
+
+TEST(UnrealMesh, WithoutImportDataTheBuiltVerticesAndMorphTargetsServe) {
+  Pack pack;
+  pack.write("Hero.uasset", builtMeshPackage("/Game/Hero"));
+  const Mesh mesh = pack.load("Hero.uasset").meshes.at(0);
+  EXPECT_THAT(mesh.targetNames, ElementsAre("Lift"));
+  const Primitive& triangle = mesh.primitives.at(0);
+  EXPECT_TRUE(isNear(triangle.positions.at(1) + triangle.targets.at(0).positions.at(1), {0, 0.1f, 1}, 1e-6f));
+  EXPECT_EQ(triangle.influences.at(0).weights.at(1), glm::vec4(1, 0, 0, 0));
+}
+
+TEST(UnrealClip, TheKeysOfUnreal4AreSpreadOverTheClipsLength) {
+  Pack pack;
+  PackageWriter skeleton("/Game/SK", 40);
+  skeleton.add("Skeleton", {}, ue4RootBone(skeleton));
+  pack.write("SK.uasset", skeleton.finish());
+  PackageWriter out("/Game/Slide", 40);
+  out.add("AnimSequence",
+          out.property("NumFrames", raw(3)) + out.property("SequenceLength", raw(0.5f)) +
+              out.property("AnimationTrackNames", raw(1) + out.name("root")),
+          Bytes(18) + raw(1, 12) + counted<glm::vec3>({{0, 0, 0}, {0, 100, 0}, {0, 300, 0}}) + raw(16, 0, 12, 0));
+  pack.write("Slide.uasset", out.finish("/Game/SK"));
+  const Model model = pack.load("Slide.uasset");
+  EXPECT_TRUE(isNear(poseAt(model, model.clips.at(0), 0.375f).locals[0].translation, {0, 0, 2}, 1e-6f));
+}
+
 TEST(UnrealMaterial, MapsAreWiredByNameAndSettingAndTheRestIsListed) {
   Pack pack;
   pack.addMaterial();
@@ -176,6 +213,40 @@ TEST(UnrealMaterial, MapsAreWiredByNameAndSettingAndTheRestIsListed) {
   const Model kept = pack.loadMesh({.material = "/Game/MI"}, {.normalFlip = false, .lossless = true});
   EXPECT_THAT(firstPixel(kept, kept.materials[0].normalMap), ElementsAre(128, 55, 255, 255));
   EXPECT_TRUE(pack.loadMesh({.material = "/Game/MI"}, {.textures = false}).images.empty());
+}
+
+TEST(UnrealMaterial, AGraphThatMixesIsBakedUnlessASwitchMakesItPlain) {
+  Pack pack;
+  pack.write("Content/T_Mask.uasset", texturePackage("/Game/T_Mask", {0, 51, 0, 255}, "TC_Masks"));
+  pack.write("Content/M.uasset", masterPackage("/Game/M", "/Game/T_Mask"));
+  const Model mixed = pack.loadMesh({.material = "/Game/M"}, {.lossless = true});
+  // Linear 0.8 and 0.2, as sRGB.
+  EXPECT_THAT(firstPixel(mixed, mixed.materials.at(0).baseColorMap), ElementsAre(231, 0, 124, 255));
+  EXPECT_EQ(mixed.materials[0].baseColorMap.transform, UvTransform{.scale = glm::vec2(2)});
+  EXPECT_EQ(mixed.materials[0].roughness, 0.75f);
+
+  PackageWriter out("/Game/MI");
+  const Bytes plain = out.child("ParameterInfo", out.word("Name", "Plain")) + out.flag("Value") + out.flag("bOverride");
+  out.add("MaterialInstanceConstant",
+          out.property("Parent", raw(out.import("/Game/M"))) +
+              out.child("StaticParameters", out.children("StaticSwitchParameters", {plain})));
+  pack.write("Content/MI.uasset", out.finish());
+  const Model blue = pack.loadMesh({.material = "/Game/MI"});
+  EXPECT_EQ(blue.materials.at(0).baseColor, glm::vec4(0, 0, 1, 1));
+  EXPECT_TRUE(blue.images.empty());
+}
+
+TEST(UnrealMaterial, VertexColoursTintOnlyWhereTheGraphShowsThem) {
+  for (const bool asMask : {false, true}) {
+    Pack pack;
+    PackageWriter out("/Game/M");
+    out.add("Material",
+            out.property("BaseColor", raw(2, 0) + out.name("None") + raw(1, glm::ivec4(1, !asMask, !asMask, 0))));
+    out.add("MaterialExpressionVertexColor", {});
+    pack.write("Content/M.uasset", out.finish());
+    pack.write("Content/Slab.uasset", propPackage("/Game/Slab", 26, "/Game/M"));
+    EXPECT_EQ(pack.load("Content/Slab.uasset").meshes.at(0).primitives.at(0).colors.empty(), asMask);
+  }
 }
 
 TEST(UnrealMaterial, ImagesAreCappedAndJpegUnlessTheyHaveAlpha) {
@@ -250,7 +321,7 @@ TEST(UnrealList, EveryFileGetsAClassOrAReason) {
   pack.write("a/New.uasset", future);
   pack.write("b/SK.uasset", skeletonPackage("None", kArm));
   pack.write("b/Wave.UASSET", clipPackage("None", "/Game/b/SK", kWave));
-  listUnrealPack(pack.path(), true, pack.report);
+  listUnrealPack(pack.path(), true, {}, pack.report);
   const Json listed = parseJson(renderJson(pack.report));
   std::vector<std::string> verdicts;
   for (const Json& row : listed["files"]) verdicts.push_back(row.value("reason", row["class"]));
@@ -262,7 +333,11 @@ TEST(UnrealList, EveryFileGetsAClassOrAReason) {
 
 RC_GTEST_PROP(UnrealBadInput, DamageGivesAModelOrAnError, ()) {
   static const std::vector<Bytes> packages{meshPackage("/Game/X", {.material = "/Game/MI", .hasMorph = true}),
-                                           clipPackage("/Game/X", "/Game/SK", kWave), skeletonPackage("/Game/X", kArm)};
+                                           clipPackage("/Game/X", "/Game/SK", kWave),
+                                           skeletonPackage("/Game/X", kArm),
+                                           propPackage("/Game/X", 26),
+                                           propPackage("/Game/X", 30),
+                                           builtMeshPackage("/Game/X")};
   static Pack pack;
   pack.write("SK.uasset", skeletonPackage("/Game/SK", kArm));
   Bytes bytes = *rc::gen::elementOf(packages);

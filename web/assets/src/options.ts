@@ -107,6 +107,8 @@ export interface ConvertOptions extends CommonOptions {
   output?: string;
   /** Bake FBX clips at this rate [the file's, 30 at least] */
   fps?: number;
+  /** Give a material this image as its base colour */
+  texture?: string | string[];
   /** Add these files' clips, bound by bone name */
   clips?: string | string[];
   /** Name the added clips, in order */
@@ -131,6 +133,8 @@ export interface ConvertOptions extends CommonOptions {
   ground?: boolean;
   /** Compress vertices, clips and textures as a build does, into one file */
   optimize?: boolean;
+  /** The code page of FBX, OBJ and BVH names that are not UTF-8, such as shift_jis */
+  encoding?: string;
   /** If false: Do not quantise the vertices and compress them with meshopt */
   meshopt?: boolean;
   /** Write KHR_meshopt_compression, which is smaller and needs a recent loader */
@@ -187,6 +191,8 @@ export interface ConvertOptions extends CommonOptions {
   unityMats?: string;
   /** The table of GUIDs [the unity-index.txt above the model] */
   unityIndex?: string;
+  /** If false: Do not scale a model as its .meta says; without this it still takes the pack's materials */
+  unityScale?: boolean;
   /** Unreal: the Skeleton or SkeletalMesh for clips [the one they name] */
   skeleton?: string;
   /** Unreal: the pack's Content folder [found from the file] */
@@ -515,9 +521,9 @@ export interface UnpackOptions extends CommonOptions {
   force?: boolean;
 }
 
-/** Turn a Unity scene into one model, or into a list of placed prefabs */
+/** Turn a Unity scene or an Unreal level into one model, or into a list of placed prefabs */
 export interface SceneOptions extends CommonOptions {
-  /** A .unity scene, or a .prefab, saved as text */
+  /** A .unity scene or a .prefab, saved as text, or an Unreal .umap */
   scene: string;
   /** A .json, .glb or .gltf [<scene>.level.json] */
   output?: string;
@@ -529,7 +535,7 @@ export interface SceneOptions extends CommonOptions {
   filter?: string;
   /** Only what is below an object of this name */
   group?: string;
-  /** Only what stands in this rectangle, in Unity's metres */
+  /** Only what stands in this rectangle, in the engine's own metres */
   region?: number | number[];
   /** Also what is switched off or tagged EditorOnly */
   includeInactive?: boolean;
@@ -543,6 +549,10 @@ export interface SceneOptions extends CommonOptions {
   ktx2Uastc?: boolean;
   /** The longest side of a texture [2048 for KTX2] */
   maxSize?: number;
+  /** Unreal: the pack's Content folder [found from the file] */
+  contentRoot?: string;
+  /** Unreal: your Oodle library, or an install [$SMELT_OODLE] */
+  oodle?: string;
 }
 
 /** Look into an Unreal pack, without Unreal */
