@@ -278,16 +278,19 @@ test('build --watch keeps the output folder as a build would leave it', async (t
   const project = makeProject({}, copyFiles(path.join(checkout, 'examples/coins/art'), tempFolder()));
   const watching = startSmelt('build', project.folder, '--watch');
   t.after(watching.stop);
-  const next = async (change) => {
+  // A save whose bakes take long is told of in several reports.
+  const reportsUpTo = async (change, isLast) => {
     const count = watching.reports.length;
     change();
-    return until(() => watching.reports[count]);
+    await until(() => watching.reports.slice(count).some(isLast));
+    return watching.reports.slice(count);
   };
-  assert.equal((await next(() => {})).built, 7);
-  const saved = await next(() => project.write('sprites/ruby.png', RED));
-  assert.deepEqual(saved.baked.map((asset) => asset.path), ['/treasure.atlas.json', '/sprites/ruby.png']);
-  assert.equal((await next(() => project.write('sky.png', 'half'))).failed, 1);
-  assert.ok((await next(() => fs.rmSync(project.at('sky.png')))).removed > 0);
+  const bakedIn = ({ baked = [] }) => baked.map((asset) => asset.path);
+  assert.equal((await until(() => watching.reports[0])).built, 7);
+  const saved = await reportsUpTo(() => project.write('sprites/ruby.png', RED), (report) => bakedIn(report).includes('/treasure.atlas.json'));
+  assert.deepEqual(saved.flatMap(bakedIn).sort(), ['/sprites/ruby.png', '/treasure.atlas.json']);
+  await reportsUpTo(() => project.write('sky.png', 'half'), ({ failed }) => failed === 1);
+  await reportsUpTo(() => fs.rmSync(project.at('sky.png')), ({ removed }) => removed > 0);
   assert.equal(await watching.stop(), 0);
   const { built, removed } = smelt('build', project.folder);
   assert.deepEqual([built, removed], [0, 0]);

@@ -121,7 +121,8 @@ export async function served(t, files, ...flags) {
   const project = makeProject(files);
   const server = await startServer(project, ...flags);
   t.after(server.stop);
-  await server.get('/assets.manifest.json');
+  // The manifest may be answered before the first build has been told of.
+  await until(() => server.reports[1], 'the first build');
   return { project, server };
 }
 
