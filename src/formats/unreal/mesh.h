@@ -24,6 +24,7 @@ struct MeshLevel {
   Payload source;  // empty if the editor generated this level
   Form form = Form::Description;
   bool keepsEmptySections = false;  // so a section has the number of its material in the source
+  bool dropsCollapsed = true;       // triangles
   glm::vec3 buildScale{1};
   std::map<uint32_t, uint32_t> slotOfSection;  // where the user has chosen
 };

@@ -67,6 +67,7 @@ void readStatic(Object& object, MeshAsset& asset) {
     asset.levels.push_back({.source = descriptionOf(level, "StaticMeshDescriptionBulkData"),
                             .keepsEmptySections = package.versions.hasRawMeshes() &&
                                                   mesh.value<int32_t>("ImportVersion") == 0 && package.versions.isUe4(),
+                            .dropsCollapsed = level.child("BuildSettings").flag("bRemoveDegenerates", true),
                             .buildScale = readTriple(level.child("BuildSettings"), "BuildScale3D", glm::dvec3(1))});
   }
   if (package.versions.isUe4()) readInlineSources(object.rest, asset);

@@ -91,6 +91,7 @@ Attribute readAttribute(Archive& in) {
     }
     if (hasExtents) in.skip(4);
     if (attribute.type == Type::Name) {
+      if (in.package().versions.hasRepeatedNameCounts()) in.skip(4);
       for (size_t left = in.count(itemBytes); left > 0; --left) attribute.names.push_back(in.string());
       continue;
     }

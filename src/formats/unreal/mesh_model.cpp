@@ -41,7 +41,7 @@ void toGltfSpace(Geometry& geometry, const glm::vec3& scale) {
   });
 }
 
-// The editor leaves out a triangle that has two corners in one place, so its counts do not include them.
+// Unless told otherwise, the editor leaves out a triangle that has two corners in one place.
 void dropCollapsedTriangles(Primitive& primitive) {
   constexpr float kSamePlace = 2e-7f;
   const auto together = [&](uint32_t a, uint32_t b) {
@@ -175,7 +175,7 @@ Model toModel(const MeshAsset& asset, size_t level, Geometry geometry, Report& r
   for (const MorphOffsets& morph : geometry.morphs) mesh.targetNames.push_back(morph.name);
   for (PolygonPart& part : parts) {
     Primitive& primitive = part.primitive;
-    if (geometry.slotOfSection.empty()) dropCollapsedTriangles(primitive);
+    if (geometry.slotOfSection.empty() && asset.levels[level].dropsCollapsed) dropCollapsedTriangles(primitive);
     for (size_t i = 0; turn && i < primitive.indices.size(); i += 3)
       std::swap(primitive.indices[i + 1], primitive.indices[i + 2]);
     primitive.material = slotOf(asset, asset.levels[level], geometry, mesh.primitives.size(), part.slot);

@@ -73,6 +73,7 @@ struct Versions {
   bool hasDescriptionHashFlag() const { return of(kEnterprise) >= 8; }
   bool hasPolygonHoles() const { return of(kEditor) < 30; }
   bool hasDescriptionTriangles() const { return of(kEditor) >= 35; }
+  bool hasRepeatedNameCounts() const { return of(kFortnite) > 225; }  // came between 5.7 and 5.8
 
   // Skeletal meshes.
   bool hasSlotNames() const { return of(kEditor) >= 8; }

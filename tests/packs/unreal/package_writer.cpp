@@ -148,11 +148,13 @@ Bytes PackageWriter::finish(const std::string& skeleton) {
       raw(5) + raw(0xE4B068ED, 0xF49442E9, 0xA231DA0B, 0x2E46BB41, ue4_) +
       raw(0x375EC13C, 0x06E448FB, 0xB50084F0, 0x262A717E, 2) + raw(0xCFFC743F, 0x43B04480, 0x939114DF, 0x171D2073, 34) +
       raw(0x12F88B9F, 0x88754AFC, 0xA67CD90C, 0x383ABD29, 27) + raw(0xD78A4A00, 0xE8584697, 0xBAA819B5, 0x487D46B4, 18);
-  Bytes file = (ue4_ ? raw(kMagic, -7, 864, 522, 0) + changes : raw(kMagic, -8, 864, 522, 1009, 0, 0)) +
-               raw<int32_t>(kHeaderBytes) + text(ue4_ ? "None" : path_) + raw(0) + table(names_.size(), kTables) +
-               Bytes(ue4_ ? 12 : 20) + table(objects_.size(), kTables + names.size()) +
-               table(importCount_, kTables + names.size() + exports.size()) + Bytes(20 + 32 + 4) + engine + engine +
-               Bytes(16) + raw<int32_t>(kTables + names.size() + exports.size() + imports_.size());
+  Bytes file =
+      (ue4_ ? raw(kMagic, -7, 864, 522, 0) + changes
+            : raw(kMagic, -8, 864, 522, 1009, 0, 1) + raw(0x601D1886, 0xAC644F84, 0xAA16D3DE, 0x0DEAC7D6, release_)) +
+      raw<int32_t>(kHeaderBytes) + text(ue4_ ? "None" : path_) + raw(0) + table(names_.size(), kTables) +
+      Bytes(ue4_ ? 12 : 20) + table(objects_.size(), kTables + names.size()) +
+      table(importCount_, kTables + names.size() + exports.size()) + Bytes(20 + 32 + 4) + engine + engine + Bytes(16) +
+      raw<int32_t>(kTables + names.size() + exports.size() + imports_.size());
   file.resize(kTables);
   file = file + names + exports + imports_ + record;
   file.resize(kHeaderBytes);
@@ -184,6 +186,31 @@ Bytes propPackage(const std::string& path, int32_t ue4, const std::string& mater
                                    out.children("SphereElems", {number("Radius", 50)}) +
                                    out.children("SphylElems", {number("Radius", 25) + number("Length", 100)}) +
                                    out.children("ConvexElems", {out.property("VertexData", points)})));
+  return out.finish();
+}
+
+Bytes describedPropPackage(const std::string& path, int32_t release) {
+  PackageWriter out(path);
+  out.setRelease(release);
+  const auto kind = [](const char* name, int32_t count, const std::vector<Bytes>& attributes) {
+    Bytes bytes = text(name) + raw(1, count, (1 << count) - 1, 0, count) + raw<int32_t>(attributes.size());
+    for (const Bytes& attribute : attributes) append(bytes, attribute);
+    return bytes;
+  };
+  const auto numbers = [](const char* name, int32_t extent, const std::vector<int32_t>& values) {
+    return text(name) + raw(4, extent, 0, 1, extent, 4) + counted(values) + Bytes(8);
+  };
+  const Bytes names = text("ImportedMaterialSlotName") + raw(6, 1, 1, 1, 1) + (release > 225 ? raw(1, 1) : raw(1)) +
+                      text("Stone") + text("None") + raw(0);
+  const Bytes source =
+      raw(4) + kind("Vertices", 4, {text("Position") + raw(1, 1, 4, 1, 1, 12) + counted(kSquare) + Bytes(16)}) +
+      kind("VertexInstances", 4, {numbers("VertexIndex", 1, {0, 1, 2, 3})}) +
+      kind("Triangles", 2,
+           {numbers("VertexInstanceIndex", 3, {0, 1, 2, 0, 2, 3}), numbers("PolygonGroupIndex", 1, {0, 0})}) +
+      kind("PolygonGroups", 1, {names});
+  out.add("StaticMesh", out.children("SourceModels", {out.property("StaticMeshDescriptionBulkData", raw(2))}) +
+                            out.children("StaticMaterials", {Bytes(), out.word("ImportedMaterialSlotName", "Stone")}));
+  out.add("StaticMeshDescriptionBulkData", {}, out.payload(source));
   return out.finish();
 }
 

@@ -52,6 +52,8 @@ class PackageWriter {
   int32_t add(const std::string& className, const Bytes& properties, const Bytes& rest = {});
   /// Likewise, for an object with a name and a place of its own. `type` is an import.
   int32_t place(int32_t type, const std::string& name, int32_t outer, const Bytes& properties, const Bytes& rest = {});
+  /// Sets the number of changes by the team that tells the releases of Unreal 5 apart: 225 is 5.7, and 268 is 5.8.
+  void setRelease(int32_t changes) { release_ = changes; }
   Bytes finish(const std::string& skeleton = {});
 
   /// The header and data of a payload that is stored as it is.
@@ -67,6 +69,7 @@ class PackageWriter {
 
   std::string path_;
   int32_t ue4_;
+  int32_t release_ = 0;
   int32_t importCount_ = 0;
   std::vector<std::string> names_;
   Bytes imports_;
@@ -111,6 +114,9 @@ Bytes meshPackage(const std::string& path, const TestMesh& mesh);
 /// A StaticMesh of Unreal 4: the square from the origin to 1 m along X and 2 m along Y, and a triangle without area.
 /// It collides as a box of 10 x 20 x 30 cm, a sphere, a capsule and a tetrahedron. `ue4` is as for PackageWriter.
 Bytes propPackage(const std::string& path, int32_t ue4, const std::string& material = {});
+
+/// The same square as a StaticMesh of Unreal 5, whose one group of polygons has the second slot's name.
+Bytes describedPropPackage(const std::string& path, int32_t release);
 
 /// A SkeletalMesh of 4.27 with no import data: one triangle, and the morph target "Lift" as in TestMesh.
 Bytes builtMeshPackage(const std::string& path);

@@ -173,6 +173,16 @@ TEST(UnrealMesh, EachFormOfUnreal4GivesTheSameSquareWithoutItsCollapsedTriangle)
   }
 }
 
+TEST(UnrealMesh, AGroupOfPolygonsFindsItsSlotByNameBeforeAndAfter58) {
+  for (const int32_t release : {225, 268}) {
+    Pack pack;
+    pack.write("Slab.uasset", describedPropPackage("/Game/Slab", release));
+    const Primitive square = pack.load("Slab.uasset").meshes.at(0).primitives.at(0);
+    EXPECT_NEAR(areaOf(square), 2, 1e-6) << release;
+    EXPECT_EQ(square.material, MaterialId(1)) << release;
+  }
+}
+
 TEST(UnrealMesh, WithoutImportDataTheBuiltVerticesAndMorphTargetsServe) {
   Pack pack;
   pack.write("Hero.uasset", builtMeshPackage("/Game/Hero"));
