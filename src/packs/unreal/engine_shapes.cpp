@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "formats/unity/shapes.h"
 #include "geometry/transform_mesh.h"
 #include "model/hierarchy.h"

@@ -265,7 +265,7 @@ Image bakeFormula(const Formula& formula, const Term& frame, const std::map<std:
     uint8_t* pixel = &image.pixels[y * size.x * Image::kPixelBytes];
     for (const glm::vec4& value : row) {
       for (int k = 0; k < 3; ++k)
-        *pixel++ = encoded[value[k] > 0 ? static_cast<size_t>(std::min(value[k], 1.0f) * kLevels + 0.5f) : 0];
+        *pixel++ = encoded[value[k] > 0 ? std::lround(std::min(value[k], 1.0f) * kLevels) : 0];
       *pixel++ = 255;
     }
   });
