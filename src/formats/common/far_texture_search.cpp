@@ -17,8 +17,9 @@ namespace {
 constexpr int kLevelsForPath = 8;
 constexpr int kLevelsForName = 3;
 constexpr size_t kMaxTextureFolders = 256;
-/// Each model that misses a texture looks into every folder, and depends on what it saw there.
+/// Each model that misses a texture looks into every folder, and a build also stores what each saw there.
 constexpr size_t kMaxProjectFolders = 512;
+constexpr size_t kMaxProjectFoldersInBuild = 64;
 
 /// Folders far above a model may belong to someone else, and those that cannot be listed count as empty.
 std::vector<Path> subfoldersOf(Files& files, const Path& folder) {
@@ -86,26 +87,35 @@ Path projectAmong(Files& files, const std::vector<Path>& bases) {
 
 // What a build or an engine wrote holds copies of the sources.
 bool holdsNoSources(const Path& folder) {
-  constexpr std::string_view kNames[] = {"intermediate", "library", "node_modules", "saved", "temp"};
+  constexpr std::string_view kNames[] = {"dist", "intermediate", "library", "node_modules", "saved", "temp"};
   return std::ranges::count(kNames, foldedNameOf(folder)) > 0 || stampOf(folder / "assets.manifest.json") ||
          stampOf(folder / ".smelt.building");
+}
+
+// None if they are too many to search.
+std::vector<Path> sourceFoldersOf(Files& files, const Path& project) {
+  const size_t limit = files.allows(project / "..") ? kMaxProjectFolders : kMaxProjectFoldersInBuild;
+  std::vector<Path> folders{project};
+  for (size_t i = 0; i < folders.size(); ++i) {
+    for (Path& folder : subfoldersOf(files, folders[i])) {
+      if (!holdsNoSources(folder)) folders.push_back(std::move(folder));
+      if (folders.size() > limit) return {};
+    }
+  }
+  return folders;
 }
 
 // One with the same extension outranks those in other formats.
 std::optional<Path> findOnlyNamesake(Files& files, const Path& project, const Path& name,
                                      std::span<const std::string_view> extensions) {
   std::array<std::vector<Path>, 2> found;
-  std::vector<Path> folders{project};
-  for (size_t i = 0; i < folders.size(); ++i) {
-    if (folders.size() > kMaxProjectFolders) return std::nullopt;
-    if (i > 0 && holdsNoSources(folders[i])) continue;
+  for (const Path& folder : sourceFoldersOf(files, project)) {
     ignoringErrors([&] {
-      for (const FolderEntry& entry : files.namesakes(folders[i], {name})) {
+      for (const FolderEntry& entry : files.namesakes(folder, {name})) {
         if (!entry.isFolder && std::ranges::count(extensions, extensionOf(entry.name)) > 0)
-          found[extensionOf(entry.name) == extensionOf(name) ? 0 : 1].push_back(folders[i] / entry.name);
+          found[extensionOf(entry.name) == extensionOf(name) ? 0 : 1].push_back(folder / entry.name);
       }
     });
-    for (Path& folder : subfoldersOf(files, folders[i])) folders.push_back(std::move(folder));
   }
   const std::vector<Path>& best = found[found[0].empty() ? 1 : 0];
   return best.size() == 1 ? std::optional(best[0]) : std::nullopt;

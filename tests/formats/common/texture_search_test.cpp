@@ -26,6 +26,7 @@ TEST(TextureSearch, FindsANameAnywhereInTheProjectIfItIsUnique) {
   EXPECT_EQ(uriOf({"Art/Metals/Steel.png", "Art/steel.psd"}, reference), "../../../../Art/Metals/Steel.png");
   EXPECT_EQ(uriOf({"Art/Metals/steel.png", "Art/Icons/steel.png"}, reference), "");
   EXPECT_EQ(uriOf({"out/assets.manifest.json", "out/steel.png", "Library/steel.png"}, reference), "");
+  EXPECT_EQ(uriOf({"dist/steel.png"}, reference), "");
 }
 
 TEST(TextureSearch, FindsTheNameBelowThePacksFolderForTextures) {
