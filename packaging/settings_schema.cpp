@@ -6,6 +6,7 @@
 #include "io/load_model.h"
 #include "manuals.h"
 #include "packs/unity/load.h"
+#include "retarget/clip_settings.h"
 #include "retarget/settings.h"
 
 namespace smelt::packaging {
@@ -32,6 +33,7 @@ std::string settingsSchema() {
                                {"model", blockOf<ModelSettings>()},
                                {"doctor", blockOf<FixOptions>()},
                                {"unity", blockOf<unity::PackOptions>()},
+                               {"clips", blockOf<ClipSettings>()},
                                {"retarget", blockOf<RetargetSettings>()}});
   AtlasSettings atlas;
   return toPrettyText(

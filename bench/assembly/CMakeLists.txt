@@ -1,2 +1,4 @@
 add_executable(bench_assembly bench_assembly.cpp)
 target_link_libraries(bench_assembly PRIVATE smelt_assembly)
+add_executable(bench_sharing bench_sharing.cpp)
+target_link_libraries(bench_sharing PRIVATE smelt_io)

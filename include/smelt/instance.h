@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "smelt/physics.h"
 #include "smelt/pose.h"
 
 namespace smelt {
@@ -48,7 +49,14 @@ class Instance {
   void set(const PartialPose& pose);
   void reset();
 
-  /// Moves the clock on, then applies clips, morphs, inheritance, fixed axes and IK.
+  /// Decides what the named frames of poses and samplers refer to. Until then, `materialsOf` the model does.
+  void setMaterialResolver(MaterialResolver resolver);
+
+  /// This character's rigid bodies, for the host's engine to move.
+  PhysicsState& physics();
+  const PhysicsState& physics() const;
+
+  /// Moves the clock on, then applies clips, morphs, inheritance, fixed axes and IK, and then steps the physics.
   void update(float seconds = 0);
 
   /// By node.

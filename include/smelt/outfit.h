@@ -135,7 +135,8 @@ class PartRemap {
   std::string clipName(std::string_view source) const { return prefix_ + std::string(source); }
   std::string anchorName(std::string_view source) const { return prefix_ + std::string(source); }
 
-  /// Leaves out what the source or the outfit does not have.
+  /// Leaves out what the source or the outfit does not have. A named material that is a number counts in the source;
+  /// other names pass as they are.
   PartialPose pose(const PartialPose& source) const;
   PoseSampler sampler(PoseSampler source) const;
 
@@ -159,7 +160,8 @@ class PartRemap {
   std::map<std::pair<MeshId, uint32_t>, std::vector<uint32_t>> vertices_;
 };
 
-/// One model on one skeleton. It shares its parts' image bytes, and those of their arrays that are shared and unchanged.
+/// One model on one skeleton. It shares its parts' image bytes, and those of their arrays that are shared and
+/// unchanged.
 struct Outfit {
   SharedModel model;
   OutfitRequest request;

@@ -42,6 +42,9 @@ class SkinMerge {
     for (size_t j = 0; j < skin.joints.size(); ++j) numbers_[skin.joints[j]] = static_cast<uint16_t>(j);
     space_ = bound_[skin.joints[0].index] * skin.inverseBinds[0];
     root_ = rootJoint(model_);
+    // A submodel that is cut from the result needs an ancestor in common with its bones, as the base's mesh has.
+    const auto skinned = std::ranges::find(model_.nodes, skin_, &Node::skin);
+    if (skinned != model_.nodes.end()) holder_ = parentsOf(model_)[skinned - model_.nodes.begin()];
     slack_ = kBindSlack * extentOf(model_).diagonal();
   }
 
@@ -196,7 +199,7 @@ class SkinMerge {
       remap.merge(appended(NodeId(i)), targets[i]);  // none removes it
       if (!holders[i]) continue;
       model_.nodes[appended(holders[i])].skin = skin_;
-      shownRoots(model_).push_back(appended(holders[i]));
+      (holder_ ? model_.nodes[holder_].children : shownRoots(model_)).push_back(appended(holders[i]));
     }
     // Of a clip that the base has too, only the tracks of the donor's own morphs are new.
     for (size_t i = firstClip; i < model_.clips.size(); ++i) {
@@ -222,6 +225,7 @@ class SkinMerge {
   BoneNames names_;
   SkinId skin_;
   NodeId root_;
+  NodeId holder_;  // of the base's own skinned mesh, if that is not at the top
   std::vector<glm::mat4> bound_;
   glm::mat4 space_;  // from the skin's vertices to the world
   float slack_;

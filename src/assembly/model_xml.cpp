@@ -6,6 +6,8 @@
 #include <pugixml.hpp>
 
 #include "core/decode_text.h"
+#include "core/json.h"
+#include "core/limits.h"
 #include "core/text.h"
 
 namespace smelt {
@@ -92,7 +94,41 @@ Path xmlOfConfig(const Path& path, Files& files, Report& report) {
   return *xml;
 }
 
+Json elementsBelow(const pugi::xml_node& parent, size_t depth) {
+  if (depth > limits::kNodeDepth / 8)
+    throw Error("merge.xml", fmt::format("nests more than {} deep", limits::kNodeDepth / 8));
+  Json list = Json::array();
+  for (const pugi::xml_node& node : parent.children()) {
+    const std::string name = toLower(node.name());
+    if (node.type() != pugi::node_element || (depth == 1 && name == "lods")) continue;
+    Json children = elementsBelow(node, depth + 1);
+    if (depth == 0 && name == "modelinfo") {
+      list.insert(list.end(), children.begin(), children.end());
+      continue;
+    }
+    Json& element = list.emplace_back(Json{{"name", node.name()}});
+    for (const pugi::xml_attribute& attribute : node.attributes())
+      element["attributes"][attribute.name()] = attribute.value();
+    if (const std::string_view text = trimmed(node.text().get(), " \t\r\n"); !text.empty()) element["text"] = text;
+    if (!children.empty()) element["children"] = std::move(children);
+  }
+  return list;
+}
+
 }  // namespace
+
+bool holdsModelInfo(ByteView xml) {
+  pugi::xml_document document;
+  document.load_buffer(xml.data(), xml.size());
+  const std::vector<pugi::xml_node> infos = childrenOf(document, "modelinfo");
+  return !infos.empty() && !childrenOf(infos[0], "lods").empty();
+}
+
+std::string behavioursOfModelXml(ByteView xml) {
+  pugi::xml_document document;
+  document.load_buffer(xml.data(), xml.size());
+  return toText(elementsBelow(document, 0));
+}
 
 bool isModelXml(const Path& path) { return extensionOf(path) == ".xml" || extensionOf(path) == ".cfg"; }
 

@@ -16,6 +16,12 @@ struct XmlLod {
 /// Whether the name is that of a model XML, or of the model.cfg that names one.
 bool isModelXml(const Path& path);
 
+/// Whether XML text is that of a model with levels of detail.
+bool holdsModelInfo(ByteView xml);
+
+/// All but the levels, such as behaviours and animations, as a JSON list of `{name, attributes, text, children}`.
+std::string behavioursOfModelXml(ByteView xml);
+
 /// From the most detailed level on.
 std::vector<XmlLod> readModelXml(const Path& path, Files& files, Report& report);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/core.h>
 
@@ -83,6 +84,13 @@ PartialPose PartRemap::pose(const PartialPose& source) const {
   mapAll(result.bones, &std::pair<NodeId, Transform>::first);
   mapAll(result.morphs, &std::pair<MorphId, float>::first);
   mapAll(result.ikEnabled, &std::pair<IkChainId, bool>::first);
+  std::erase_if(result.namedFrames, [&](const NamedMaterialFrame& named) {
+    uint32_t index = kNoIndex;
+    const char* end = named.material.data() + named.material.size();
+    if (named.material.empty() || std::from_chars(named.material.data(), end, index).ptr != end) return false;
+    result.frames.push_back({MaterialId(index), named.frame, named.sprite});
+    return true;
+  });
   mapAll(result.frames, &MaterialFrame::material);
   return result;
 }

@@ -48,7 +48,12 @@ class SubmodelMerge {
     }
   }
 
-  Model take() { return std::move(model_); }
+  // A game may hold many results, whose tables would each keep the room that they grew by.
+  Model take() {
+    forEachTable([&](Kind, auto table) { (model_.*table).shrink_to_fit(); });
+    for (Clip& clip : model_.clips) clip.tracks.shrink_to_fit();
+    return std::move(model_);
+  }
 
   std::vector<Error> conflicts;
 

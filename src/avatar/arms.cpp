@@ -5,8 +5,6 @@
 
 #include <optional>
 
-#include <fmt/core.h>
-
 namespace smelt::rig {
 namespace {
 
@@ -130,22 +128,6 @@ std::vector<Chain> fingersOf(const Rig& rig, NodeId hand) {
   return fingers;
 }
 
-bool startsWithMetacarpal(const Rig& rig, const Chain& finger, NodeId hand) {
-  const std::vector<double> arcs = arcLengths(rig.bind, finger);
-  if (finger.size() <= kPhalanges)
-    return finger.size() > 1 && glm::distance(rig.at(finger[0]), rig.at(hand)) < 0.1 * arcs[1];
-  return arcs[1] > kMetacarpal * (arcs[2] - arcs[1]) && glm::distance(rig.at(finger[0]), rig.at(hand)) < 1.3 * arcs[1];
-}
-
-std::optional<size_t> fingerNamed(const Rig& rig, NodeId id) {
-  if (rig.isCalled(id, {"thumb"})) return 0;
-  if (rig.isCalled(id, {"pinky", "pinkie", "little"})) return 4;
-  if (rig.isCalled(id, {"index"})) return 1;
-  if (rig.isCalled(id, {"mid"})) return 2;
-  if (rig.isCalled(id, {"ring"})) return 3;
-  return std::nullopt;
-}
-
 // Sorts the fingers from the thumb's side, and returns whether the first is a thumb: one that starts and ends nearer
 // to the wrist than the others, and off to their side.
 bool sortFingers(const Rig& rig, const Body& body, NodeId hand, std::vector<Chain>& fingers) {
@@ -179,30 +161,31 @@ bool sortFingers(const Rig& rig, const Body& body, NodeId hand, std::vector<Chai
   return hasThumb;
 }
 
-void classifyFingers(const Rig& rig, const Body& body, size_t side, Avatar& avatar) {
-  const NodeId hand = avatar.at(Limb::Hand, side);
-  std::vector<Chain> fingers = fingersOf(rig, hand);
-  const bool hasThumb = sortFingers(rig, body, hand, fingers);
-  std::vector<size_t> slots;
-  std::vector<size_t> named;
-  for (size_t i = 0; i < fingers.size(); ++i) {
-    slots.push_back(i + !hasThumb);
-    const std::optional<size_t> slot = fingerNamed(rig, fingers[i].back());
-    if (slot && std::ranges::count(named, *slot) == 0) named.push_back(*slot);
+// Copies the fingers that names have given to this hand, and says whether there are any.
+bool takeNamedFingers(const Rig& rig, NodeId hand, size_t side, Avatar& avatar) {
+  bool any = false;
+  for (size_t named = 0; named < kSides; ++named) {
+    for (size_t finger = 0; finger < kFingers; ++finger) {
+      size_t next = 0;
+      for (size_t phalanx = 0; phalanx < kPhalanges; ++phalanx) {
+        const NodeId id = rig.named[fingerRole(named, finger, phalanx)];
+        if (!id || id == hand || !rig.isUnder(id, hand)) continue;
+        avatar.bones[fingerRole(side, finger, next++)] = id;
+        any = true;
+      }
+    }
   }
-  // With fewer than five, shape cannot say which are missing.
-  if (named.size() == fingers.size() && named != slots) {
-    slots = named;
-    avatar.notes.push_back(fmt::format("names told the fingers of \"{}\" apart", rig.name(hand)));
-  }
-  for (size_t i = 0; i < fingers.size(); ++i) {
-    const size_t first = slots[i] != 0 && startsWithMetacarpal(rig, fingers[i], hand);
-    for (size_t phalanx = 0; phalanx < kPhalanges && first + phalanx < fingers[i].size(); ++phalanx)
-      avatar.bones[fingerRole(side, slots[i], phalanx)] = fingers[i][first + phalanx];
-  }
+  return any;
 }
 
 }  // namespace
+
+bool startsWithMetacarpal(const Rig& rig, const Chain& finger, NodeId hand) {
+  const std::vector<double> arcs = arcLengths(rig.bind, finger);
+  if (finger.size() <= kPhalanges)
+    return finger.size() > 1 && glm::distance(rig.at(finger[0]), rig.at(hand)) < 0.1 * arcs[1];
+  return arcs[1] > kMetacarpal * (arcs[2] - arcs[1]) && glm::distance(rig.at(finger[0]), rig.at(hand)) < 1.3 * arcs[1];
+}
 
 const LimbPair* findArms(const Rig& rig, const Body& body) {
   const Leg& leg = body.legs[0];
@@ -242,7 +225,32 @@ void classifyArm(const Rig& rig, const Body& body, NodeId top, size_t side, Avat
   give(Limb::UpperArm, upper);
   give(Limb::LowerArm, lower);
   give(Limb::Hand, hand);
-  if (hand < path.size()) classifyFingers(rig, body, side, avatar);
+}
+
+void classifyFingers(const Rig& rig, const Body& body, size_t side, Avatar& avatar) {
+  const bool hasHand = bool(avatar.at(Limb::Hand, side));
+  const NodeId hand = avatar.at(hasHand ? Limb::Hand : Limb::LowerArm, side);
+  if (!hand) return;
+  std::vector<Chain> fingers = fingersOf(rig, hand);
+  if (!hasHand)
+    std::erase_if(fingers, [&](const Chain& finger) { return rig.words[finger.back()].part < Part::Thumb; });
+  const bool hasThumb = sortFingers(rig, body, hand, fingers);
+  const bool hasNames = takeNamedFingers(rig, hand, side, avatar);
+  size_t slot = !hasThumb;
+  for (const Chain& finger : fingers) {
+    const auto isTaken = [&](NodeId id) { return std::ranges::count(avatar.bones, id) > 0; };
+    // Beside named fingers, a single bone without a finger's name is a socket or a corrective.
+    const BoneWords& words = rig.words[finger[0]];
+    if (std::ranges::any_of(finger, isTaken) || words.kind != BoneKind::Plain ||
+        (hasNames && words.part != Part::Finger && finger.size() == 1))
+      continue;
+    if (hasNames) slot = std::max<size_t>(slot, 1);
+    while (slot < kFingers && avatar.bones[fingerRole(side, slot, 0)]) ++slot;
+    if (slot == kFingers) return;
+    const size_t first = slot != 0 && (words.isMetacarpal || startsWithMetacarpal(rig, finger, hand));
+    for (size_t phalanx = 0; phalanx < kPhalanges && first + phalanx < finger.size(); ++phalanx)
+      avatar.bones[fingerRole(side, slot, phalanx)] = finger[first + phalanx];
+  }
 }
 
 }  // namespace smelt::rig

@@ -9,6 +9,9 @@ namespace {
 
 // Of the limb bone's length: how far from its axis a twist helper may lie.
 constexpr double kOnAxis = 0.08;
+// A joint that bends by more degrees, and is this share of the way from both ends, does more than split a bone.
+constexpr double kExtraJoint = 25;
+constexpr double kLeastSegment = 0.25;
 
 void findTwistHelpers(const Rig& rig, Avatar& avatar, Role role) {
   const NodeId bone = avatar.bones[role];
@@ -76,6 +79,17 @@ void completeAvatar(const Rig& rig, Avatar& avatar) {
   }
 }
 
+NodeId jointBetween(const Rig& rig, NodeId upper, NodeId lower) {
+  for (const NodeId id : rig.isUnder(lower, upper) ? rig.between(upper, lower) : Chain()) {
+    const Vec in = rig.at(id) - rig.at(upper);
+    const Vec out = rig.at(lower) - rig.at(id);
+    if (std::min(glm::length(in), glm::length(out)) > kLeastSegment * glm::length(in + out) &&
+        degreesBetween(in, out) > kExtraJoint)
+      return id;
+  }
+  return {};
+}
+
 Body bodyOf(const Rig& rig, const Avatar& avatar) {
   Body body{.plan = Body::Plan::Biped, .root = avatar.root, .hips = avatar[Trunk::Hips]};
   Vec left(0);
@@ -88,8 +102,12 @@ Body bodyOf(const Rig& rig, const Avatar& avatar) {
     if (limb == Limb::UpperLeg || limb == Limb::UpperArm) left += line;
   }
   for (size_t side = 0; side < kSides; ++side) {
-    const Chain joints = avatar.chain(roleOf(Limb::UpperLeg, side), roleOf(Limb::Foot, side));
+    Chain joints = avatar.chain(roleOf(Limb::UpperLeg, side), roleOf(Limb::Foot, side));
     if (joints.size() < 2 || !rig.isUnder(joints.back(), joints.front())) continue;
+    for (size_t i = joints.size() - 1; i-- > 0;) {
+      if (const NodeId hock = jointBetween(rig, joints[i], joints[i + 1]))
+        joints.insert(joints.begin() + static_cast<ptrdiff_t>(i) + 1, hock);
+    }
     body.legs.push_back({{}, joints, avatar.chain(roleOf(Limb::Toes, side), roleOf(Limb::Toes, side))});
     down += rig.at(joints.back()) - rig.at(joints.front());
   }

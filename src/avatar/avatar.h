@@ -10,21 +10,6 @@
 
 namespace smelt::rig {
 
-enum class Trunk : uint8_t { Hips, Spine, Chest, UpperChest, Neck, Head, Jaw };
-enum class Limb : uint8_t { Eye, Shoulder, UpperArm, LowerArm, Hand, UpperLeg, LowerLeg, Foot, Toes };
-constexpr size_t kSides = 2;    // left, right
-constexpr size_t kFingers = 5;  // thumb to little
-constexpr size_t kPhalanges = 3;
-
-/// One of the 55 bones that Unity and VRM know of a humanoid.
-using Role = size_t;
-constexpr size_t kRoles = 55;
-constexpr Role roleOf(Trunk bone) { return static_cast<size_t>(bone); }
-constexpr Role roleOf(Limb bone, size_t side) { return 7 + 9 * side + static_cast<size_t>(bone); }
-constexpr Role fingerRole(size_t side, size_t finger, size_t phalanx) {
-  return 25 + (side * kFingers + finger) * kPhalanges + phalanx;
-}
-
 /// "Hips", "LeftUpperArm", "Left Thumb Proximal".
 const std::vector<std::string>& roleNames();
 /// Whatever the letter case and spaces.
@@ -46,12 +31,14 @@ struct TransferChoices {
 
 /// Which of a rig's bones plays each role.
 struct Avatar {
-  std::array<NodeId, kRoles> bones;
+  RoleBones bones;
   NodeId root;
   std::map<NodeId, Role> twist;  // each helper, and the limb bone that it lies on
   TransferChoices transfer;
-  std::vector<std::string> notes;  // where a name broke a tie
+  std::vector<std::string> notes;  // where names and shape disagreed, and which was believed
   std::vector<std::string> uncertainties;
+  std::string evidence;   // "names", "shape" or "names and shape"; empty if the roles came from a file
+  double confidence = 1;  // that every limb, the hips and the head are right; see confidence.h
 
   NodeId operator[](Trunk bone) const { return bones[roleOf(bone)]; }
   NodeId at(Limb bone, size_t side) const { return bones[roleOf(bone, side)]; }
@@ -59,11 +46,14 @@ struct Avatar {
   Chain chain(Role first, Role last) const;
 };
 
-/// Reads the avatar off the skeleton's shape. Throws "avatar.not-humanoid".
+/// Reads the avatar off the bones' names and the skeleton's shape. Throws "avatar.not-humanoid".
 Avatar classifyHumanoid(const Rig& rig, const Body& body);
 
 /// Finds the root and the twist helpers of an avatar whose bones came from elsewhere.
 void completeAvatar(const Rig& rig, Avatar& avatar);
+
+/// A real joint between two bones of a limb that has no role, such as the third of a dog-like leg; or none.
+NodeId jointBetween(const Rig& rig, NodeId upper, NodeId lower);
 
 /// The body that the avatar describes, whatever the shape alone would say.
 Body bodyOf(const Rig& rig, const Avatar& avatar);

@@ -1,4 +1,4 @@
-// Finds a skeleton's body plan from its shape. Bone names differ with every tool and language, so they only break ties.
+// Finds a skeleton's body plan from its shape. Only where that finds no biped do the bones' names get a say.
 //
 // 1. symmetry.cpp finds the pairs of branches that mirror each other, and the plane between them.
 // 2. An axis is tried as up. The pairs that reach the ground are legs, and a second pair that stands far enough from
@@ -14,6 +14,8 @@
 #include <optional>
 #include <ranges>
 
+#include "avatar/avatar.h"
+#include "avatar/named_bones.h"
 #include "avatar/symmetry.h"
 
 namespace smelt::rig {
@@ -257,16 +259,35 @@ bool standsTall(const Rig& rig, const Body& body) {
   });
 }
 
-}  // namespace
-
-Body findBody(const Rig& rig) {
-  const Symmetry symmetry = findSymmetry(rig);
+Body bodyByShape(const Rig& rig, const Symmetry& symmetry) {
   for (const Vec& up : {kUp, kForward, -kForward}) {
     if (symmetry.pairs.empty() || std::abs(glm::dot(symmetry.normal, up)) > 0.5) continue;
     Body body = standOn(rig, symmetry, up);
     if (body.plan != Body::Plan::Unknown && standsTall(rig, body)) return body;
   }
   return {};
+}
+
+}  // namespace
+
+Body findBody(const Rig& rig) {
+  const Symmetry symmetry = findSymmetry(rig);
+  Body body = bodyByShape(rig, symmetry);
+  // The front legs of an animal are often called arms, and the arms of an ape reach the ground.
+  if (body.plan == Body::Plan::Biped || !hasNamedLimbs(rig.named) ||
+      (body.plan == Body::Plan::Quadruped && !standsErect(rig, rig.named)))
+    return body;
+  Avatar avatar{rig.named};
+  if (!avatar[Trunk::Hips]) {
+    avatar.bones[roleOf(Trunk::Hips)] = rig.commonAncestor(avatar.at(Limb::UpperLeg, 0), avatar.at(Limb::UpperLeg, 1));
+    if (!avatar[Trunk::Hips]) return body;
+  }
+  body = bodyOf(rig, avatar);
+  if (body.legs.empty()) return {};
+  body.root = rootAbove(rig, body, body.hips);
+  body.pairs = symmetry.pairs;
+  body.isByNames = true;
+  return body;
 }
 
 NodeId rootAbove(const Rig& rig, const Body& body, NodeId hips) {

@@ -23,7 +23,7 @@ struct LimbPair {
   std::array<NodeId, 2> tops;  // left, right
 };
 
-/// What a skeleton's shape says of it, whatever kind of creature it is.
+/// What a skeleton says of its body, whatever kind of creature it is.
 struct Body {
   enum class Plan : uint8_t { Unknown, Biped, Quadruped };
 
@@ -35,6 +35,7 @@ struct Body {
   std::vector<Leg> legs;        // left before right, and front before hind
   std::vector<LimbPair> pairs;  // all of them: legs, arms, ears, wings, braids
   std::vector<std::string> uncertainties;
+  bool isByNames = false;  // the shape showed no biped, but the names do
 
   // Only of a quadruped.
   Chain spine;  // after the hips, up to the bone that carries the front legs

@@ -25,12 +25,13 @@ constexpr size_t kSamples = 64;
 // Attaching costs parts times bones. A file with more parts is scenery or debris, and keeps its hierarchy.
 constexpr size_t kMaxParts = 256;
 
-struct Part {
+struct LoosePart {
   NodeId top;
   Chain bones;  // fleshed
   double volume = 0;
   NodeId nearest;  // of the bones attached so far
   double distance = kFar;
+  Vec anchor{0};  // where it joins the body
 };
 
 double distanceTo(const Bone& bone, const Vec& point) {
@@ -46,7 +47,7 @@ double lowestOf(const Bone& bone) {
   return lowest;
 }
 
-std::vector<Part> partsOf(const Rig& rig, double ground) {
+std::vector<LoosePart> partsOf(const Rig& rig, double ground) {
   ByNode<NodeId> above(rig.bones.size());  // the nearest fleshed ancestor
   ByNode<int> branches(rig.bones.size());
   for (const NodeId id : rig.fileOrder) {
@@ -54,7 +55,7 @@ std::vector<Part> partsOf(const Rig& rig, double ground) {
     if (rig.bones[id].fleshed && above[id]) ++branches[above[id]];
   }
 
-  std::vector<Part> parts;
+  std::vector<LoosePart> parts;
   ByNode<size_t> partOf(rig.bones.size());
   for (const NodeId id : rig.fileOrder) {
     const Bone& bone = rig.bones[id];
@@ -63,7 +64,12 @@ std::vector<Part> partsOf(const Rig& rig, double ground) {
         above[id] && branches[above[id]] > 2 && rig.at(above[id]).y > ground + kLowestKnee * rig.size &&
         std::max(rig.at(id).y, bone.centre.y) < glm::mix(ground, rig.at(above[id]).y, kFootLevel);
     partOf[id] = above[id] && !isFootOnTrunk ? partOf[above[id]] : parts.size();
-    if (partOf[id] == parts.size()) parts.push_back({id});
+    if (partOf[id] == parts.size()) {
+      // Vertices that an artist forgot to weight hang from their mesh's own node, which is at the origin.
+      const bool isStray = !bone.flesh.empty() && rig.model.nodes[id].children.empty() &&
+                           distanceTo(bone, rig.at(id)) > kTouching * rig.size;
+      parts.push_back({.top = id, .anchor = isStray ? Vec(bone.flesh[0].position) : rig.at(id)});
+    }
     parts[partOf[id]].bones.push_back(id);
     parts[partOf[id]].volume += bone.volume;
   }
@@ -72,7 +78,7 @@ std::vector<Part> partsOf(const Rig& rig, double ground) {
 
 // Parts that meet in an unweighted joint inside the body, such as a thigh whose twist bones hold all its skin, are
 // already jointed. A control that carries a part from afar is not.
-bool hangsInBody(const Rig& rig, const Part& part, NodeId trunk, double ground) {
+bool hangsInBody(const Rig& rig, const LoosePart& part, NodeId trunk, double ground) {
   const NodeId shared = rig.commonAncestor(part.top, trunk);
   if (!shared || !rig.bones[shared].isJoint || rig.bones[shared].fleshed) return false;
   const auto isLow = [&](NodeId id, NodeId above) {
@@ -89,9 +95,9 @@ bool hangsInBody(const Rig& rig, const Part& part, NodeId trunk, double ground) 
 }
 
 void joinParts(Rig& rig, double ground) {
-  std::vector<Part> loose = partsOf(rig, ground);
+  std::vector<LoosePart> loose = partsOf(rig, ground);
   if (loose.size() > kMaxParts) return;
-  size_t next = indexOfBest(loose, &Part::volume);
+  size_t next = indexOfBest(loose, &LoosePart::volume);
   // The part that holds the others in the file stays their holder, however small.
   for (size_t i = loose.size(); i-- > 0;) {
     if (rig.isUnder(loose[next].top, loose[i].top)) next = i;
@@ -99,25 +105,25 @@ void joinParts(Rig& rig, double ground) {
   const NodeId trunk = loose[next].top;
   Chain moved;
   while (true) {
-    const Part joined = std::move(loose[next]);
+    const LoosePart joined = std::move(loose[next]);
     loose.erase(loose.begin() + static_cast<ptrdiff_t>(next));
-    for (Part& part : loose) {
+    for (LoosePart& part : loose) {
       for (const NodeId id : joined.bones) {
-        const double distance = distanceTo(rig.bones[id], rig.at(part.top));
+        const double distance = distanceTo(rig.bones[id], part.anchor);
         if (distance >= part.distance || rig.isUnder(id, part.top)) continue;
         part.distance = distance;
         part.nearest = id;
       }
     }
-    next = indexOfBest(loose, [](const Part& part) { return -part.distance; });
+    next = indexOfBest(loose, [](const LoosePart& part) { return -part.distance; });
     if (loose.empty() || loose[next].distance > kTouching * rig.size) return;
-    const Part& part = loose[next];
+    const LoosePart& part = loose[next];
     if (hangsInBody(rig, part, trunk, ground) || rig.isUnder(part.nearest, part.top)) continue;
     NodeId holder = part.nearest;
     // Twins share a holder that is about as near to both, whatever the vertices' scatter says.
     for (const NodeId other : moved) {
       if (std::abs(rig.at(other).y - rig.at(part.top).y) < 1e-3 * rig.size && !rig.isUnder(other, part.top) &&
-          distanceTo(rig.bones[rig.bones[other].parent], rig.at(part.top)) < kAsNear * part.distance)
+          distanceTo(rig.bones[rig.bones[other].parent], part.anchor) < kAsNear * part.distance)
         holder = rig.bones[other].parent;
     }
     rig.bones[part.top].parent = holder;
@@ -171,6 +177,9 @@ void gatherFingers(Rig& rig) {
     const NodeId hand = fingers[indexOfBest(fingers, [&](NodeId id) {
       return -degreesBetween(forearm, rig.at(rig.model.nodes[id].children[0]) - rig.at(id));
     })];
+    // A short finger has no bone to spare.
+    if (rig.words[hand].part >= Part::Thumb && rig.model.nodes[rig.model.nodes[hand].children[0]].children.empty())
+      continue;
     for (const NodeId id : fingers) rig.bones[id].parent = id == hand ? arm : hand;
   }
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "avatar/named_bones.h"
 #include "avatar/reattach.h"
 #include "core/text.h"
 #include "model/bone_names.h"
@@ -65,6 +66,15 @@ void findJoints(Rig& rig) {
   }
 }
 
+void numberNamesakeJoints(Rig& rig) {
+  const std::vector<bool> inSkin = jointFlags(rig.model);
+  std::map<std::string_view, int> uses;
+  for (size_t i = 0; i < inSkin.size(); ++i) {
+    const bool counts = rig.model.skins.empty() ? rig.bones[NodeId(i)].isJoint : inSkin[i];
+    rig.namesakesBefore.push_back(counts ? uses[rig.model.nodes[i].name]++ : 0);
+  }
+}
+
 // A mesh without a skin is the flesh of the joint that it hangs from, as on a robot of rigid parts.
 void gatherFlesh(Rig& rig, const Pose& bound) {
   const PosedVisitor gather = [&](NodeId id, const Primitive& primitive, PosedVertices&& vertices) {
@@ -92,6 +102,14 @@ bool holdsOnlyProps(const Rig& rig) {
   if (!rig.model.skins.empty()) return false;
   const auto parts = static_cast<double>(std::ranges::count_if(rig.bones, &Bone::fleshed));
   return parts < kMinParts * static_cast<double>(std::ranges::count_if(rig.bones, &Bone::isJoint));
+}
+
+// A hat or a pair of boots comes with a whole skeleton, and its skin says nothing of the body.
+bool isGarment(const Rig& rig) {
+  if (!hasNamedLimbs(rig.named)) return false;
+  return std::ranges::any_of(std::array{Limb::UpperArm, Limb::UpperLeg}, [&](Limb limb) {
+    return !rig.bones[rig.named[roleOf(limb, 0)]].carriesFlesh && !rig.bones[rig.named[roleOf(limb, 1)]].carriesFlesh;
+  });
 }
 
 void dropFlesh(Rig& rig) {
@@ -143,7 +161,7 @@ void summariseBody(Rig& rig) {
   }
   for (const NodeId id : rig.order | std::views::reverse) {
     Bone& bone = rig.bones[id];
-    bone.inBody |= bone.fleshed;
+    bone.inBody |= bone.fleshed || std::ranges::count(rig.named, id) > 0;
     if (!bone.inBody) continue;
     bone.volumeBelow += bone.volume;
     ++bone.bonesBelow;
@@ -161,18 +179,31 @@ void summariseBody(Rig& rig) {
 Rig::Rig(const Model& source) : model(source), bones(source.nodes.size()), fileOrder(parentsFirst(source)) {
   std::ranges::copy(parentsOf(model), std::back_inserter(fileParents));
   findJoints(*this);
+  numberNamesakeJoints(*this);
   const Pose bound = bindPose(model);
   rest = compose(*this, restPose(model));
   bind = compose(*this, bound);
   gatherFlesh(*this, bound);
   if (holdsOnlyProps(*this)) dropFlesh(*this);
   if (!hasFlesh) fleshOutBareBones(*this);
+  for (const NodeId id : fileOrder | std::views::reverse) {
+    bones[id].carriesFlesh |= bones[id].fleshed;
+    if (fileParents[id]) bones[fileParents[id]].carriesFlesh |= bones[id].carriesFlesh;
+  }
+  words = readBoneWords(model, fileParents, fileOrder);
+  const NamedBones byName = readNamedBones(*this);
+  named = byName.bones;
+  if (hasFlesh && isGarment(*this)) {
+    dropFlesh(*this);
+    fleshOutBareBones(*this);
+  }
   for (const NodeId id : fileOrder) {
     bones[id].parent = fileParents[id];
     measureFlesh(bones[id], at(id));
   }
   size = sizeOf(*this);
   if (hasFlesh) reattachLooseParts(*this);
+  linkNamedBones(*this, byName);
   summariseBody(*this);
   for (const NodeId id : fileOrder) {
     if (bones[id].inBody) continue;
@@ -182,7 +213,10 @@ Rig::Rig(const Model& source) : model(source), bones(source.nodes.size()), fileO
 }
 
 std::string Rig::name(NodeId id) const {
-  return model.nodes[id].name.empty() ? fmt::format("#{}", id.index) : model.nodes[id].name;
+  const std::string& own = model.nodes[id].name;
+  return own.empty()               ? fmt::format("#{}", id.index)
+         : namesakesBefore[id] > 0 ? fmt::format("{} {}", own, namesakesBefore[id])
+                                   : own;
 }
 
 Chain Rig::bodyChildren(NodeId id) const {
@@ -199,6 +233,11 @@ Chain Rig::subtree(NodeId top) const {
 
 bool Rig::isUnder(NodeId id, NodeId top) const {
   while (id && id != top) id = bones[id].parent;
+  return bool(id);
+}
+
+bool Rig::isUnderInFile(NodeId id, NodeId top) const {
+  while (id && id != top) id = fileParents[id];
   return bool(id);
 }
 
@@ -220,9 +259,9 @@ Vec Rig::tipOf(NodeId id) const {
   return hasMarker ? at(bone.children[0]) : 2.0 * bone.centre - at(id);
 }
 
-bool Rig::isCalled(NodeId id, std::initializer_list<std::string_view> words) const {
+bool Rig::isCalled(NodeId id, std::initializer_list<std::string_view> wanted) const {
   const std::string lower = toLower(bareName(name(id)));
-  return std::ranges::any_of(words, [&](std::string_view word) { return lower.find(word) != lower.npos; });
+  return std::ranges::any_of(wanted, [&](std::string_view word) { return lower.find(word) != lower.npos; });
 }
 
 RigPose Rig::sample(const Clip& clip, double time) const {

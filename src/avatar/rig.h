@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "avatar/bone_words.h"
 #include "avatar/placement.h"
+#include "avatar/roles.h"
 
 namespace smelt::rig {
 
@@ -24,6 +26,7 @@ struct Bone {
   Chain children;
   bool isJoint = false;          // of a skin, or between two such; in a file without skins, any bone
   bool fleshed = false;          // moves vertices; in a file without any, is more than the marker of a chain's end
+  bool carriesFlesh = false;     // is fleshed, or has a fleshed bone below it in the file
   bool inBody = false;           // is fleshed, or has a fleshed bone below it
   std::vector<SkinPoint> flesh;  // the vertices that it leads
   Vec centre{0};                 // of those, or else the joint
@@ -33,7 +36,7 @@ struct Bone {
   double reach = 0;              // along its longest chain in the body
 };
 
-/// A model's skeleton and the shape of its skin. Names play no part in it.
+/// A model's skeleton, the shape of its skin, and what its bones' names say.
 struct Rig {
   /// `source` must outlive the rig.
   explicit Rig(const Model& source);
@@ -45,10 +48,14 @@ struct Rig {
   Chain order;      // anatomical parents first
   RigPose rest;     // world space: the nodes as the file has them
   RigPose bind;     // world space: the body as it was skinned, with all other nodes riding on it
+  ByNode<BoneWords> words;
+  ByNode<int> namesakesBefore;  // of a joint, among the joints
+  RoleBones named;              // the roles that names give, as far as the shape bears them out
   bool hasFlesh = false;
   double size = 0;  // twice the distance from the body's middle to its farthest point
 
-  /// A node without a name is "#" and its index.
+  /// A node without a name is "#" and its index. As in Unity, a joint that repeats another's name gets " 1", " 2" and
+  /// so on.
   std::string name(NodeId id) const;
   const Vec& at(NodeId id) const { return bind[id].position; }
 
@@ -57,13 +64,15 @@ struct Rig {
   Chain subtree(NodeId top) const;
   /// Whether `id` is `top` or hangs from it.
   bool isUnder(NodeId id, NodeId top) const;
+  /// The same by the file's own parents.
+  bool isUnderInFile(NodeId id, NodeId top) const;
   NodeId commonAncestor(NodeId a, NodeId b) const;
   /// From the child of `top` down to `bottom`.
   Chain between(NodeId top, NodeId bottom) const;
   /// Where a bone with no body below it ends: at its end marker, or else beyond the middle of its flesh.
   Vec tipOf(NodeId id) const;
-  /// Whether the name, without its namespace, holds one of the lower-case `words`.
-  bool isCalled(NodeId id, std::initializer_list<std::string_view> words) const;
+  /// Whether the name, without its namespace, holds one of the lower-case `wanted`.
+  bool isCalled(NodeId id, std::initializer_list<std::string_view> wanted) const;
 
   /// The clip in world space. What it does not animate is at rest.
   RigPose sample(const Clip& clip, double time) const;

@@ -215,6 +215,7 @@ Avatar avatarFromNames(const Rig& rig, const std::vector<std::pair<std::string, 
 std::optional<Avatar> avatarOfVrm(const Rig& rig) {
   const Extension* extension = rig.model.extension("VRMC_vrm");
   if (!extension) extension = rig.model.extension("VRM");
+  if (!extension) extension = rig.model.extension("VRMC_vrm_animation");
   if (!extension) return std::nullopt;
   const Json json = parseJson(extension->json);
   const Json::json_pointer list("/humanoid/humanBones");

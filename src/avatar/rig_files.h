@@ -15,7 +15,7 @@ namespace smelt::rig {
 /// From pairs of a role's name and a bone's. Unknown roles and bones are reported and dropped; `Hips` must remain.
 Avatar avatarFromNames(const Rig& rig, const std::vector<std::pair<std::string, std::string>>& names, Report& report);
 
-/// The map that a VRM 0.x or 1.0 carries, if the model is one.
+/// The map that a VRM 0.x or 1.0 or a VRM animation carries, if the model is one.
 std::optional<Avatar> avatarOfVrm(const Rig& rig);
 
 Avatar readAvatar(ByteView bytes, const Rig& rig, Report& report);

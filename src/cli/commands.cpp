@@ -15,6 +15,10 @@ std::unique_ptr<Command> makeTexture();
 std::unique_ptr<Command> makeLod();
 std::unique_ptr<Command> makeAvatar();
 std::unique_ptr<Command> makeRetarget();
+std::unique_ptr<Command> makeClips();
+std::unique_ptr<Command> makeMirror();
+std::unique_ptr<Command> makeMarks();
+std::unique_ptr<Command> makeBvh();
 std::unique_ptr<Command> makeMerge();
 std::unique_ptr<Command> makeAssemble();
 std::unique_ptr<Command> makeUnreal();
@@ -26,6 +30,7 @@ std::vector<CommandEntry> commands() {
       {"init", makeInit},       {"build", makeBuild},       {"serve", makeServe},   {"import", makeImport},
       {"cache", makeCache},     {"convert", makeConvert},   {"probe", makeProbe},   {"doctor", makeDoctor},
       {"texture", makeTexture}, {"lod", makeLod},           {"avatar", makeAvatar}, {"retarget", makeRetarget},
+      {"clips", makeClips},     {"mirror", makeMirror},     {"marks", makeMarks},   {"bvh", makeBvh},
       {"merge", makeMerge},     {"assemble", makeAssemble}, {"unpack", makeUnpack}, {"scene", makeScene},
       {"unreal", makeUnreal},
   };

@@ -4,6 +4,7 @@
 
 #include "avatar/rig_files.h"
 #include "core/decode_text.h"
+#include "core/rounding.h"
 #include "core/text.h"
 #include "image/codec.h"
 #include "io/load_model.h"
@@ -106,13 +107,15 @@ void describeAvatar(const AvatarJob& job, Report& report) {
       if (!avatar) avatar = classifyAndReport(rig, rig::findBody(rig), own);
     } catch (const Error& error) {
       if (!job.meta) throw;
-      own.warn("avatar.doubtful", "by its shape alone it " + error.message().text);
+      own.warn("avatar.doubtful", "without Unity's map it " + error.message().text);
     }
     if (job.meta) {
       const Avatar unity = loadAvatar({}, *job.meta, rig, files, report);
       report.set("unity", compare(rig, avatar.value_or(Avatar()), unity));
       avatar = unity;
     }
+    if (!avatar->evidence.empty()) report.set("evidence", avatar->evidence);
+    report.set("confidence", roundedTo(avatar->confidence, 100));
     reportBones(rig, *avatar, report);
     if (job.output && files.exists(*job.output)) avatar->transfer = transferIn(*job.output, rig, files);
     if (job.picture) writeOutput(*job.picture, pictureOf(rig, *avatar, own), Replace::Named);

@@ -9,6 +9,7 @@
 #include "doctor/fixes.h"
 #include "io/load_model.h"
 #include "packs/unity/load.h"
+#include "retarget/clip_settings.h"
 #include "retarget/settings.h"
 
 namespace smelt {
@@ -40,6 +41,7 @@ void checkSharedSettings(const Json& object, Report& report, std::vector<std::st
   checkBlock<FixOptions>(object, "doctor", alsoKnown, report);
   checkBlock<unity::PackOptions>(object, "unity", alsoKnown, report);
   checkBlock<RetargetSettings>(object, "retarget", alsoKnown, report);
+  checkBlock<ClipSettings>(object, "clips", alsoKnown, report);
   TextureType type{};
   std::string postprocessor;
   std::string encoding;

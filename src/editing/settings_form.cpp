@@ -6,6 +6,7 @@
 #include "doctor/fixes.h"
 #include "editing/sidecar_edits.h"
 #include "packs/unity/load.h"
+#include "retarget/clip_settings.h"
 #include "retarget/settings.h"
 
 namespace smelt {
@@ -56,6 +57,8 @@ struct Form {
     if (extensionOf(asset.file) == ".fbx" || own.contains("unity")) add("Unity", "unity", declare(unity));
     RetargetSettings retarget;
     if (own.contains("retarget") || rules.sets("retarget", "from")) add("Retargeting", "retarget", declare(retarget));
+    ClipSettings clips;
+    if (own.contains("clips")) add("Clips", "clips", declare(clips));
     if (project.postprocessors.empty() && !own.contains("postprocessor")) return;
     std::string id = "none";
     add("Hook", "", declarePostprocessor(id));

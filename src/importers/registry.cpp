@@ -7,6 +7,7 @@
 #include "importers/claims.h"
 #include "importers/data/data_importer.h"
 #include "importers/data/gitignore.h"
+#include "importers/model/assembly_importer.h"
 #include "importers/model/model_importer.h"
 #include "importers/model/unity_importer.h"
 #include "importers/texture/sprites.h"
@@ -72,9 +73,16 @@ const Importer kUnityImporter{.type = "model",
                               .link = linkModel,
                               .cost = costOfModel};
 
+const Importer kXmlImporter{.type = "copy",
+                            .accepts = [](std::string_view name) { return name.ends_with(".xml"); },
+                            .identify = identifyXml,
+                            .read = readXml,
+                            .encode = encodeXml,
+                            .cost = costOfData};
+
 // The first that accepts a name takes the file.
-constexpr std::array kImporters{&kTextureImporter, &kModelImporter, &kAtlasImporter,
-                                &kUnrealImporter,  &kUnityImporter, &kDataImporter};
+constexpr std::array kImporters{&kTextureImporter, &kModelImporter, &kAtlasImporter, &kUnrealImporter,
+                                &kUnityImporter,   &kXmlImporter,   &kDataImporter};
 
 const Importer* importerFor(std::string_view path, bool included) {
   const std::string name = toLower(path.substr(path.rfind('/') + 1));

@@ -51,8 +51,9 @@ struct ModelFormat {
 };
 
 constexpr ModelFormat kFormats[] = {
-    {".glb", loadGltf},  {".gltf", loadGltf},     {".vrm", loadGltf},    {".fbx", loadFbx},
-    {".obj", loadObj},   {".bvh", loadBvh},       {".pmx", loadPmx},     {".outfit.json", loadOutfit},
+    {".glb", loadGltf},  {".gltf", loadGltf},     {".vrm", loadGltf},
+    {".vrma", loadGltf}, {".fbx", loadFbx},       {".obj", loadObj},
+    {".bvh", loadBvh},   {".pmx", loadPmx},       {".outfit.json", loadOutfit},
     {".anim", loadAnim}, {".uasset", loadUnreal}, {".umap", loadUnreal},
 };
 
@@ -93,7 +94,9 @@ Settings declareEncoding(std::string& encoding) {
            .help = "The code page of FBX, OBJ and BVH names that are not UTF-8, such as shift_jis"}};
 }
 
-bool isModelFile(const Path& path) { return formatOf(path) != nullptr && !isUnityClip(path) && !isUnrealPackage(path); }
+bool isModelFile(const Path& path) {
+  return formatOf(path) != nullptr && !isUnityClip(path) && !isUnrealPackage(path) && extensionOf(path) != ".vrma";
+}
 
 std::vector<std::string_view> modelExtensions() {
   std::vector<std::string_view> extensions;

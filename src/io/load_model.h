@@ -7,7 +7,8 @@
 
 namespace smelt {
 
-/// Whether the name is that of a format that loadModel reads. A .uasset may be anything, so it does not count.
+/// Whether the name is that of a format that loadModel reads. A .uasset may be anything, and a .vrma ships as it is,
+/// so they do not count.
 bool isModelFile(const Path& path);
 
 /// Of every type of file that loadModel reads.

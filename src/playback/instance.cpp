@@ -1,6 +1,7 @@
 #include "smelt/instance.h"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 
 #include <fmt/core.h>
@@ -49,9 +50,25 @@ struct Playing {
 
 }  // namespace
 
+MaterialResolver materialsOf(const Model& model) {
+  return [&model](std::string_view name) {
+    auto index =
+        static_cast<size_t>(std::ranges::find(model.materials, name, &Material::name) - model.materials.begin());
+    const char* end = name.data() + name.size();
+    if (index == model.materials.size() && std::from_chars(name.data(), end, index).ptr != end) return MaterialId();
+    return index < model.materials.size() ? MaterialId(index) : MaterialId();
+  };
+}
+
 struct Instance::State {
   explicit State(std::shared_ptr<const Model> shared)
-      : owner(std::move(shared)), model(*owner), solver(model), rest(restPose(model)), morphOrder(groupsFirst(model)) {
+      : owner(std::move(shared)),
+        model(*owner),
+        solver(model),
+        rest(restPose(model)),
+        morphOrder(groupsFirst(model)),
+        resolver(materialsOf(model)),
+        physics(model) {
     nodesOfMesh.resize(model.meshes.size());
     for (size_t i = 0; i < model.nodes.size(); ++i) {
       if (const MeshId mesh = model.nodes[i].mesh) nodesOfMesh[mesh.index].emplace_back(i);
@@ -64,6 +81,8 @@ struct Instance::State {
   Pose rest;
   std::vector<MorphId> morphOrder;
   std::vector<std::vector<NodeId>> nodesOfMesh;
+  MaterialResolver resolver;
+  PhysicsState physics;
 
   std::vector<Playing> playing;
   std::map<NodeId, Transform> heldBones;
@@ -83,6 +102,17 @@ struct Instance::State {
     for (const auto& morph : values.morphs) checked(model.morphs, morph.first);
     for (const auto& chain : values.ikEnabled) checked(model.ikChains, chain.first);
     for (const MaterialFrame& frame : values.frames) checked(model.materials, frame.material);
+  }
+
+  std::vector<MaterialFrame> framesOf(const PartialPose& values) const {
+    std::vector<MaterialFrame> frames = values.frames;
+    for (const NamedMaterialFrame& named : values.namedFrames) {
+      const MaterialId id = resolver(named.material);
+      if (!id) continue;
+      checked(model.materials, id);
+      frames.push_back({id, named.frame, named.sprite});
+    }
+    return frames;
   }
 
   void show(const MaterialFrame& frame) {
@@ -118,7 +148,7 @@ struct Instance::State {
     const PartialPose values = item.sampler.at(static_cast<float>(item.time));
     check(values);
     apply(values.bones, values.morphs, values.ikEnabled);
-    for (const MaterialFrame& frame : values.frames) show(frame);
+    for (const MaterialFrame& frame : framesOf(values)) show(frame);
   }
 
   void applyMorph(const Morph& morph, float weight) {
@@ -185,10 +215,10 @@ void Instance::setIk(IkChainId chain, bool enabled) { set({.ikEnabled = {{chain,
 
 void Instance::set(const PartialPose& pose) {
   state_->check(pose);
+  for (const MaterialFrame& frame : state_->framesOf(pose)) state_->heldFrames[frame.material] = frame;
   for (const auto& [node, local] : pose.bones) state_->heldBones[node] = local;
   for (const auto& [morph, weight] : pose.morphs) state_->heldMorphs[morph] = weight;
   for (const auto& [chain, enabled] : pose.ikEnabled) state_->heldChains[chain] = enabled;
-  for (const MaterialFrame& frame : pose.frames) state_->heldFrames[frame.material] = frame;
 }
 
 void Instance::reset() {
@@ -198,6 +228,13 @@ void Instance::reset() {
   state_->heldChains.clear();
   state_->heldFrames.clear();
 }
+
+void Instance::setMaterialResolver(MaterialResolver resolver) {
+  state_->resolver = resolver ? std::move(resolver) : materialsOf(model());
+}
+
+PhysicsState& Instance::physics() { return state_->physics; }
+const PhysicsState& Instance::physics() const { return state_->physics; }
 
 void Instance::update(float seconds) {
   State& state = *state_;
@@ -217,6 +254,7 @@ void Instance::update(float seconds) {
   }
   state.solver.solve(state.pose, state.ikEnabled);
   state.world = smelt::worldMatrices(model(), state.pose);
+  state.physics.advance(seconds, state.morphWeights, state.world);
 }
 
 std::span<const glm::mat4> Instance::worldMatrices() const { return state_->world; }

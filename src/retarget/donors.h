@@ -20,8 +20,8 @@ struct DonorSource {
   UnrealOptions unreal = {};
 };
 
-/// Loads each donor, with the clips of `anim`. One that is only a skeleton takes `donorRig` for its rig, or else the
-/// target, if that is the same skeleton.
+/// Loads each donor, with the clips of `anim`. One that is only a skeleton takes `donorRig` for its rig, or else a
+/// skinned file beside it or the target, if that is the same skeleton. Failing those, its rest pose is rebuilt.
 std::vector<Donor> loadDonors(const Model& target, const RetargetSettings& settings, const DonorSource& source,
                               Report& report);
 

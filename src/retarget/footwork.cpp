@@ -30,6 +30,19 @@ constexpr double kSteepest = 0.95;
 // Of a leg's length: a goal farther to the side is not worth laying the body on the ground for.
 constexpr double kFlattestLeg = 0.95;
 
+// Of a leg's length: the farthest apart that the feet of long legs look natural while both are down, and while one is.
+constexpr double kWalkingStep = 0.7;
+constexpr double kRunningStep = 1;
+// The least share of a stubby donor's swing of the legs that is kept.
+constexpr double kLeastGait = 0.55;
+// Of a leg's length: the most that a long step lowers the hips.
+constexpr double kStepDip = 0.2;
+// Legs that are a smaller share of their body than this, of the share that the target's are, belong to a stubby donor.
+constexpr double kStubby = 0.75;
+// Steps keep their size for legs within this factor of the donor's. Others could not climb them, or are in another
+// unit.
+constexpr double kSameSteps = 2;
+
 using Curve = std::vector<double>;
 using Path = std::vector<Vec>;
 
@@ -45,7 +58,9 @@ class Solver {
         timing_(timing),
         options_(options),
         motion_(motion),
-        stride_(options.stride.value_or(ratio_)),
+        onSteps_(!footings.empty() && !footings[0].ground.empty()),
+        rise_(options.stride.value_or(onSteps_ && std::max(ratio_, 1 / ratio_) < kSameSteps ? 1 : ratio_)),
+        stride_(rise_),
         lifts_(target_.girdles.size(), Curve(motion.size())) {
     for (const Leg& leg : target_.body.legs) {
       keepsAngles_.push_back(target_.girdles.size() == 1 && foldAlike(pairing, legs_.size()));
@@ -54,18 +69,19 @@ class Solver {
   }
 
   Footwork solve() {
+    if (options_.reach && !options_.stride && !onSteps_) shortenStubbySteps();
     placeTrunks();
     keepTrunkAboveGround();
-    if (!options_.reach || legs_.empty()) return {stride_, Curve(motion_.size()), Curve(legs_.size())};
+    if (!options_.reach || legs_.empty()) return {stride_, Curve(motion_.size()), rise_, Curve(legs_.size())};
 
     followSoles(motion_);
     std::vector<Curve> drops;
     for (const double share : kStrides) {
-      stride_ = options_.stride.value_or(share * ratio_);
+      stride_ = std::min(share, pace_) * rise_;
       placeTrunks();
       drops = dropsToReach();
       const auto isSlight = [&](const Curve& drop) { return std::ranges::max(drop) < kMaxDrop * target_.legLength(); };
-      if (options_.stride || std::ranges::all_of(drops, isSlight)) break;
+      if (options_.stride || onSteps_ || std::ranges::all_of(drops, isSlight)) break;
     }
     for (size_t girdle = 0; girdle < drops.size(); ++girdle)
       std::ranges::transform(lifts_[girdle], drops[girdle], lifts_[girdle].begin(), std::minus());
@@ -79,15 +95,39 @@ class Solver {
       softenLeg(target_.rig, legs_[i].joints, jerksOf(played_, donor_.body.legs[i].joints, timing_), footings_[i],
                 timing_, motion_);
     }
-    return {stride_, drops[0], outOfReach};
+    return {stride_, drops[0], rise_, outOfReach};
   }
 
  private:
+  // The share of the steps in `motion` that is no lunge.
+  double naturalShareOf(const Stance& stance, const Motion& motion) const {
+    double longest = 1;
+    for (size_t f = 0; f < motion.size(); ++f) {
+      const Vec step = motion[f][stance.body.legs[0].foot()].position - motion[f][stance.body.legs[1].foot()].position;
+      const auto [less, more] = std::minmax(footings_[0].support[f], footings_[1].support[f]);
+      longest = std::max(
+          longest, glm::length(level(step)) / stance.legLength() * std::max(less / kWalkingStep, more / kRunningStep));
+    }
+    return 1 / longest;
+  }
+
+  // Short legs under a large body swing wide and lift high. On long legs the same angles are lunges.
+  void shortenStubbySteps() {
+    if (legs_.size() != kSides || ratio_ * kStubby * donor_.rig.size < target_.rig.size) return;
+    gait_ = std::max(naturalShareOf(target_, motion_), kLeastGait);
+    pace_ = std::max(naturalShareOf(donor_, played_), kStrides[std::size(kStrides) - 1]);
+  }
+
   double heightOf(size_t girdle, size_t f) const {
     const double own = target_.pivot(target_.reference, girdle).y;
     const double other = donor_.pivot(donor_.reference, girdle).y;
     const double scale = target_.girdles.size() > 1 && other > 0 ? own / other : ratio_;
-    return own + scale * (donor_.pivot(played_[f], girdle).y - other) + lifts_[girdle][f];
+    double ground = 0;
+    for (const Footing& footing : footings_) ground += footing.groundAt(f) / static_cast<double>(footings_.size());
+    double height = donor_.pivot(played_[f], girdle).y - other - ground;
+    // A body sinks between its feet with the square of the step. A crouch or a fall goes deeper than that, and stays.
+    height -= (1 - gait_ * gait_) * std::clamp(height, -kStepDip * donor_.legLength(), 0.0);
+    return own + scale * height + rise_ * ground + lifts_[girdle][f];
   }
 
   void placeTrunks() {
@@ -127,7 +167,7 @@ class Solver {
 
   // In a roll or a fall, a larger head or back than the donor's would go through the floor.
   void keepTrunkAboveGround() {
-    if (target_.trunk.empty() || legs_.empty()) return;
+    if (target_.trunk.empty() || legs_.empty() || onSteps_) return;
     Curve needed(motion_.size());
     for (size_t f = 0; f < needed.size(); ++f) {
       const double other = donor_.trunk.empty() ? donor_.pivot(played_[f]).y : donor_.trunk.lowest(played_[f]);
@@ -167,6 +207,8 @@ class Solver {
       const double extension = glm::length(line) / std::max(glm::length(donorStance), 1e-12);
       const Vec scaled = motion_[f][own.hip()].position + swing(hips * donorStance, line) * hips * stance * extension;
       goals.push_back(keepsAngles_[i] ? motion_[f][own.foot()].position + hips * widening : scaled);
+      const Vec under = motion_[f][own.hip()].position + hips * stance;
+      goals.back() -= (1 - gait_) * level(goals.back() - under) * footings_[i].nearness[f];
     }
     return goals;
   }
@@ -178,9 +220,10 @@ class Solver {
     for (size_t f = 0; f < goals.size(); ++f) {
       // A dip below the ground is scaled by body size if that is less, or a short-legged donor's would be magnified.
       const double dip = std::min(ratio_, target_.rig.size / donor_.rig.size);
-      const double wanted = footing.sole.heights[f] * (footing.sole.heights[f] < 0 ? dip : ratio_);
-      const double height = glm::mix(goals[f].y + soles_[i].heights[f], wanted, footing.nearness[f]);
-      goals[f].y = std::max(height, std::min(wanted, 0.0)) - soles_[i].heights[f];
+      const double wanted = footing.sole.heights[f] * (footing.sole.heights[f] < 0 ? dip : ratio_ * gait_);
+      const double ground = rise_ * footing.groundAt(f);
+      const double height = glm::mix(goals[f].y + soles_[i].heights[f] - ground, wanted, footing.nearness[f]);
+      goals[f].y = ground + std::max(height, std::min(wanted, 0.0)) - soles_[i].heights[f];
     }
     if (!options_.plant) return goals;
     Path lacking;
@@ -241,7 +284,11 @@ class Solver {
   const Timing& timing_;
   const FootworkOptions& options_;
   Motion& motion_;
+  bool onSteps_;
+  double rise_;
   double stride_;
+  double gait_ = 1;           // the share of the swing of the legs that is kept
+  double pace_ = 1;           // and of the travel
   std::vector<Curve> lifts_;  // by girdle
   std::vector<HingedLimb> legs_;
   std::vector<bool> keepsAngles_;  // by leg

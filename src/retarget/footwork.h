@@ -20,6 +20,7 @@ struct FootworkOptions {
 struct Footwork {
   double stride = 1;
   std::vector<double> bodyDrop;    // by frame
+  double rise = 1;                 // the height of a step for each unit of the donor's
   std::vector<double> outOfReach;  // by leg: the most that a supporting foot fell short
 };
 

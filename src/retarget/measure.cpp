@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include <fmt/core.h>
+
 #include "core/json.h"
 #include "core/rounding.h"
 
@@ -25,10 +27,8 @@ std::vector<std::array<NodeId, 4>> limbsOf(const BoneMap& map) {
   return limbs;
 }
 
-Vec travelOf(const Outcome& outcome) {
-  const Stance& target = outcome.pairing.target;
-  return glm::conjugate(target.fromWorld.rotation) *
-         level(target.pivot(outcome.played.back()) - target.pivot(outcome.played.front()));
+Vec tripOf(const Stance& stance, const Motion& motion) {
+  return level(stance.pivot(motion.back()) - stance.pivot(motion.front()));
 }
 
 }  // namespace
@@ -42,7 +42,8 @@ Metrics measure(const Outcome& outcome) {
     const SoleTrack own = trackSole(target.soles[i], outcome.played, target.legLength());
     const SoleTrack& other = outcome.footings[i].sole;
     for (size_t f = 0; f < own.heights.size(); ++f)
-      penetration = std::max(penetration, std::min(0.0, outcome.pairing.ratio() * other.heights[f]) - own.heights[f]);
+      penetration = std::max(penetration, std::min(0.0, outcome.pairing.ratio() * other.heights[f]) - own.heights[f] +
+                                              outcome.footwork.rise * outcome.footings[i].groundAt(f));
     for (const Span& span : plantedSpans(outcome.footings[i])) {
       planted += span.last - span.first + 1;
       Vec drift(0);
@@ -60,8 +61,12 @@ Metrics measure(const Outcome& outcome) {
   double mean = 0;
   for (const double angle : angles) mean += angle / static_cast<double>(angles.size());
   const std::vector<double>& shortfalls = outcome.footwork.outOfReach;
+  const std::vector<double> headings = headingsOf(target, outcome.played);
   return {{"frames", outcome.played.size()},
-          {"travel", roundedTo(glm::length(travelOf(outcome)), 1e3)},
+          {"travel", roundedTo(glm::length(tripOf(target, outcome.played)), 1e3)},
+          {"startOffset", roundedTo(glm::length(outcome.start), 1e3)},
+          {"headingStart", std::lround(glm::degrees(headings.front()))},
+          {"headingEnd", std::lround(glm::degrees(headings.back()))},
           {"stride", roundedTo(outcome.footwork.stride / outcome.pairing.ratio(), 1e2)},
           {"plantedFrames", planted},
           {"footSlide", roundedTo(slide, 1e4)},
@@ -71,30 +76,58 @@ Metrics measure(const Outcome& outcome) {
           {"limbAngleWorst", roundedTo(angles.empty() ? 0 : std::ranges::max(angles), 10)}};
 }
 
-std::string marksOf(const Outcome& outcome) {
+std::vector<Metrics> measureLegs(const Outcome& outcome) {
   const Stance& target = outcome.pairing.target;
-  const std::vector<double>& times = outcome.timing.times;
-  Json marks{{"contacts", Json::object()}};
+  std::vector<Metrics> rows;
   for (size_t i = 0; i < outcome.footings.size(); ++i) {
     const Leg& leg = target.body.legs[i];
-    Json& spans = marks["contacts"][target.rig.name(leg.foot())] = Json::array();
-    for (const Span& span : plantedSpans(outcome.footings[i])) {
-      const Vec at = target.fromWorld.inverse() *
-                     outcome.played[(span.first + span.last) / 2][leg.toes.empty() ? leg.foot() : leg.toes[0]].position;
-      spans.push_back({{"from", roundedTo(times[span.first], 1e4)},
-                       {"to", roundedTo(times[span.last], 1e4)},
+    double reach = 0;
+    for (const RigPose& pose : outcome.played) {
+      reach = std::max(reach, glm::distance(pose[leg.hip()].position, pose[leg.foot()].position) /
+                                  std::max(arcLengths(pose, leg.joints).back(), 1e-12));
+    }
+    std::string spans;
+    for (const Span& span : plantedSpans(outcome.footings[i]))
+      spans += fmt::format("{}{:.2f}-{:.2f}", spans.empty() ? "" : " ", outcome.timing.times[span.first],
+                           outcome.timing.times[span.last]);
+    rows.push_back({{"foot", target.rig.name(leg.foot())},
+                    {"reach", roundedTo(reach, 1e2)},
+                    {"outOfReach", roundedTo(outcome.footwork.outOfReach[i], 1e4)},
+                    {"planted", spans}});
+  }
+  return rows;
+}
+
+std::vector<double> headingsOf(const Stance& stance, const Motion& motion) {
+  std::vector<double> headings;
+  double heading = 0;
+  for (const RigPose& pose : motion) {
+    const Vec left = turnBetween(stance.reference[stance.body.hips], pose[stance.body.hips]) * kLeft;
+    headings.push_back(heading += std::remainder(angleAbout(kUp, kLeft, left) - heading, 2 * std::numbers::pi));
+  }
+  return headings;
+}
+
+std::string marksOf(const Stance& stance, const Timing& timing, const Motion& played, std::span<const Footing> footings,
+                    std::span<const double> bodyDrop) {
+  Json marks{{"contacts", Json::object()}};
+  for (size_t i = 0; i < footings.size(); ++i) {
+    const Leg& leg = stance.body.legs[i];
+    Json& spans = marks["contacts"][stance.rig.name(leg.foot())] = Json::array();
+    for (const Span& span : plantedSpans(footings[i])) {
+      const Vec at = stance.fromWorld.inverse() *
+                     played[(span.first + span.last) / 2][leg.toes.empty() ? leg.foot() : leg.toes[0]].position;
+      spans.push_back({{"from", roundedTo(timing.times[span.first], 1e4)},
+                       {"to", roundedTo(timing.times[span.last], 1e4)},
                        {"at", {roundedTo(at.x, 1e4), roundedTo(at.y, 1e4), roundedTo(at.z, 1e4)}}});
     }
   }
-  marks["travel"] = {roundedTo(travelOf(outcome).x, 1e4), roundedTo(travelOf(outcome).z, 1e4)};
-  marks["fps"] = outcome.timing.fps;
-  double heading = 0;
-  for (size_t f = 0; f < times.size(); ++f) {
-    const Vec left = turnBetween(target.reference[target.body.hips], outcome.played[f][target.body.hips]) * kLeft;
-    heading += std::remainder(angleAbout(kUp, kLeft, left) - heading, 2 * std::numbers::pi);
+  const Vec travel = glm::conjugate(stance.fromWorld.rotation) * tripOf(stance, played);
+  marks["travel"] = {roundedTo(travel.x, 1e4), roundedTo(travel.z, 1e4)};
+  marks["fps"] = timing.fps;
+  for (const double heading : headingsOf(stance, played))
     marks["heading"].push_back(roundedTo(glm::degrees(heading), 10));
-    marks["bodyDrop"].push_back(roundedTo(outcome.footwork.bodyDrop[f], 1e4));
-  }
+  for (const double drop : bodyDrop) marks["bodyDrop"].push_back(roundedTo(drop, 1e4));
   return toText(Json{{"smelt", marks}});
 }
 

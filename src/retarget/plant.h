@@ -15,10 +15,13 @@ struct Timing {
 
 /// When one of the donor's feet is on the ground. Each weight runs from 0 to 1.
 struct Footing {
-  SoleTrack sole;
+  SoleTrack sole;                // its heights are from `ground`
   std::vector<double> support;   // by frame: the foot is down, and the leg must reach it
   std::vector<double> nearness;  // by frame: the foot's height is what the eye checks
   std::vector<double> grip;      // by step: it is down and moves with the ground, which slides under an in-place clip
+  std::vector<double> ground;    // by frame: the height of the step under it; empty on a flat floor
+
+  double groundAt(size_t frame) const { return ground.empty() ? 0 : ground[frame]; }
 };
 
 std::vector<Footing> findFootings(std::vector<SoleTrack> soles, double legLength, const Timing& timing);

@@ -219,7 +219,7 @@ class Aligner {
         leg.joints.size() == 3 &&
         glm::degrees(angleAbout(kLeft, lineOf(pose_, leg.joints[0], leg.joints[1]),
                                 lineOf(pose_, leg.joints[1], leg.joints[2]))) < -kClearBendDegrees;
-    if (standing && kneeBendsBack) return;
+    if (standing && (kneeBendsBack || leg.joints.size() > 3)) return;
     for (const NodeId id : leg.joints) {
       if (id == leg.foot() || !map_.donorOf(id)) continue;
       const auto [own, other] = directionsOf(id);

@@ -9,6 +9,7 @@
 #include "model/find_clip.h"
 #include "platform/parallel.h"
 #include "retarget/add_clips.h"
+#include "retarget/morph_curves.h"
 #include "retarget/retargeter.h"
 #include "retarget/rig_matching.h"
 
@@ -49,7 +50,10 @@ rig::RetargetOptions optionsOf(const RetargetSettings& settings, const rig::Tran
                                .rootMotion = choices.rootMotion.value_or(rig::RootMotion::Auto),
                                .footwork = {settings.ik != "none", settings.plant && choices.plant.value_or(true),
                                             settings.footStance == "donor", settings.rootScale, settings.bodyClearance},
-                               .keys = {settings.epsilon, settings.epsilonDeg}};
+                               .keys = {settings.epsilon, settings.epsilonDeg},
+                               .grounds = {settings.stairs, settings.platforms},
+                               .headingEnd = settings.headingEnd,
+                               .armSwing = settings.armSwing};
   options.twist = settings.twist.value_or(choices.twist.value_or(options.twist));
   if (settings.rootMotion) {
     const auto& names = rig::rootMotionNames();
@@ -72,15 +76,36 @@ void reportUnused(const rig::Rig& donor, const rig::BoneMap& map, std::span<cons
   std::set<std::string> unused;
   for (const Clip* clip : clips) {
     for (const Track& track : clip->tracks) {
-      const bool morphs = track.property == Track::Property::Weights;
-      if (track.node && track.times.size() > 2 &&
-          (morphs || (donor.bones[track.node].fleshed && !used.contains(track.node))))
-        unused.insert(donor.name(track.node) + (morphs ? " (morphs)" : ""));
+      if (track.node && track.times.size() > 2 && track.property != Track::Property::Weights &&
+          donor.bones[track.node].fleshed && !used.contains(track.node))
+        unused.insert(donor.name(track.node));
     }
   }
   if (!unused.empty())
     report.note("retarget.unused",
                 "the map takes no motion from the donor's " + listNames(std::vector(unused.begin(), unused.end())));
+}
+
+void reportClip(const std::string& name, rig::Retargeter::Result& result, Report& report) {
+  if (result.fallsShort) {
+    report.warn("retarget.out-of-reach",
+                fmt::format("in \"{}\" a leg is too short to reach the ground where the donor's stands", name),
+                "A lower --root-scale shortens the strides.");
+  }
+  if (result.startsAway) {
+    report.warn("retarget.off-origin", fmt::format("\"{}\" starts far from the origin, as the donor's clip does", name),
+                "--root-motion none brings it there. If the donor has no skin, name its model with --donor-rig.");
+  }
+  if (result.startsTurned) {
+    report.note("retarget.starts-turned", fmt::format("\"{}\" starts facing away from forward", name),
+                "If the donor has no skin and its clip does not, name its model with --donor-rig.");
+  }
+  result.metrics.emplace(result.metrics.begin(), "name", name);
+  report.append("clips", result.metrics);
+  for (Metrics& leg : result.legs) {
+    leg.emplace(leg.begin(), "clip", name);
+    report.append("feet", leg);
+  }
 }
 
 Metrics describePairing(const rig::Rig& target, const rig::Rig& donor, const rig::BoneMap& map) {
@@ -132,6 +157,15 @@ std::vector<RetargetedClip> addRetargetedClips(Model& model, std::span<const Don
     });
   }
 
+  std::set<std::string> lostMorphs;
+  for (size_t i = 0; i < chosen.size(); ++i)
+    lostMorphs.merge(
+        addMorphTracks(model, morphCurvesOf(chosen[i].donor->model, *chosen[i].source), settings.fps, results[i].clip));
+  if (!lostMorphs.empty()) {
+    report.note("retarget.unused-morphs",
+                "has no morph for the donor's " + listNames(std::vector(lostMorphs.begin(), lostMorphs.end())));
+  }
+
   if (!settings.keepClips && !model.clips.empty()) {
     report.note("retarget.own-clips-dropped", fmt::format("dropped its own {} clips", model.clips.size()),
                 "--keep-clips keeps them.");
@@ -145,16 +179,7 @@ std::vector<RetargetedClip> addRetargetedClips(Model& model, std::span<const Don
     chosen[i].clip = model.clips.add(std::move(results[i].clip));
   }
   nameNewClips(model, firstNew, names, report);
-  for (size_t i = 0; i < chosen.size(); ++i) {
-    const std::string& name = model.clips[chosen[i].clip].name;
-    if (results[i].fallsShort) {
-      report.warn("retarget.out-of-reach",
-                  fmt::format("in \"{}\" a leg is too short to reach the ground where the donor's stands", name),
-                  "A lower --root-scale shortens the strides.");
-    }
-    results[i].metrics.emplace(results[i].metrics.begin(), "name", name);
-    report.append("clips", results[i].metrics);
-  }
+  for (size_t i = 0; i < chosen.size(); ++i) reportClip(model.clips[chosen[i].clip].name, results[i], report);
   return chosen;
 }
 

@@ -18,7 +18,7 @@ struct RetargetedClip {
 };
 
 /// Gives the model the donors' clips that the settings choose. Metrics: `donors`, with how each was paired, and
-/// `clips`, with what was measured on each.
+/// `clips` and `feet`, with what was measured on each.
 std::vector<RetargetedClip> addRetargetedClips(Model& model, std::span<const Donor> donors,
                                                const RetargetSettings& settings, const DonorSource& source,
                                                Report& report);

@@ -20,19 +20,9 @@ constexpr double kMaxPlacements = 3e7;
 constexpr double kSamePose = 0.02;
 // Of a leg's length.
 constexpr double kVisibleMiss = 0.05;
-
-Timing timingOf(const Clip& clip, double fps, size_t nodes) {
-  const double duration = durationOf(clip);
-  if (duration * fps * static_cast<double>(nodes) > kMaxPlacements) {
-    throw Error("retarget.too-long",
-                fmt::format("the clip \"{}\" lasts {:.0f} s, too long for these rigs", clip.name, duration),
-                "Cut it into parts, or lower --fps.");
-  }
-  Timing timing{{}, fps};
-  for (double f = 0; f < duration * fps - 0.01; ++f) timing.times.push_back(f / fps);
-  timing.times.push_back(duration);
-  return timing;
-}
+// A clip that starts farther from the origin, in leg lengths, or from forward, in degrees, will not blend with others.
+constexpr double kAway = 1;
+constexpr double kTurnedAway = 60;
 
 bool closesLoop(const Stance& stance, const Motion& motion) {
   const Vec travel = stance.pivot(motion.back()) - stance.pivot(motion.front());
@@ -42,6 +32,19 @@ bool closesLoop(const Stance& stance, const Motion& motion) {
                     kSamePose * stance.legLength();
            });
          });
+}
+
+// Turns the body a little more in each frame, and its path with it, until it ends at `degrees`.
+void steerTo(const Stance& stance, double degrees, Motion& motion) {
+  const double lacking = glm::radians(degrees) - headingsOf(stance, motion).back();
+  Vec was = level(stance.pivot(motion[0]));
+  Vec place = was;
+  for (size_t f = 1; f < motion.size(); ++f) {
+    const Quat turn = glm::angleAxis(lacking * static_cast<double>(f) / static_cast<double>(motion.size() - 1), kUp);
+    const Vec now = level(stance.pivot(motion[f]));
+    place += turn * (now - std::exchange(was, now));
+    for (Placement& placement : motion[f]) placement = Placement{place - turn * now, turn} * placement;
+  }
 }
 
 MetricList describeLegs(const Pairing& pairing) {
@@ -64,6 +67,19 @@ MetricList describeLegs(const Pairing& pairing) {
 
 }  // namespace
 
+Timing timingOf(const Clip& clip, double fps, size_t nodes) {
+  const double duration = durationOf(clip);
+  if (duration * fps * static_cast<double>(nodes) > kMaxPlacements) {
+    throw Error("retarget.too-long",
+                fmt::format("the clip \"{}\" lasts {:.0f} s, too long for these rigs", clip.name, duration),
+                "Cut it into parts, or lower --fps.");
+  }
+  Timing timing{{}, fps};
+  for (double f = 0; f < duration * fps - 0.01; ++f) timing.times.push_back(f / fps);
+  timing.times.push_back(duration);
+  return timing;
+}
+
 void rejectNonUniformScale(const Rig& rig, NodeId bone) {
   for (NodeId id = rig.fileParents[bone]; id; id = rig.fileParents[id]) {
     const glm::vec3 scale = glm::abs(rig.model.nodes[id].local.scale);
@@ -82,6 +98,7 @@ Retargeter::Retargeter(const Rig& target, const Rig& donor, const BoneMap& map, 
   const std::string reference = chooseDonorReference(pairing_, map.donorReference);
   MetricList aligned = alignTargetReference(pairing_, options.alignLimbs);
   transfer_.emplace(pairing_, options_.footwork.reach);
+  if (map.targetAvatar && options.armSwing > 0 && options_.footwork.reach) clearance_.emplace(pairing_);
   metrics_ = {{"sameSkeleton", !pairing_.twins.empty()},
               {"donorReference", reference},
               {"donorTurnedDegrees",
@@ -101,24 +118,37 @@ Retargeter::Result Retargeter::run(const Clip& clip) const {
   timing.loops = closesLoop(donor, played);
   std::vector<SoleTrack> soles;
   for (const Hull& sole : donor.soles) soles.push_back(trackSole(sole, played, donor.legLength()));
-  const std::vector<Footing> footings = findFootings(std::move(soles), donor.legLength(), timing);
+  const std::vector<Footing> footings =
+      findFootingsOn(groundOf(clip.name, options_.grounds), std::move(soles), donor.legLength(), timing);
+  if (options_.headingEnd) {
+    steerTo(donor, *options_.headingEnd, played);
+    timing.loops = closesLoop(donor, played);
+  }
 
   Motion motion;
   for (const RigPose& pose : played) motion.push_back((*transfer_)(pose));
   const Footwork footwork = solveFootwork(pairing_, played, footings, timing, options_.footwork, motion);
   keepTailAboveGround(pairing_, played, motion);
-  for (size_t f = 0; f < motion.size() && pairing_.map.targetAvatar; ++f) {
-    if (options_.hands) reachWithHands(pairing_, played[f], motion[f]);
-    if (options_.twist > 0) spreadTwist(pairing_, options_.twist, motion[f]);
-  }
+  const bool isHumanoid = pairing_.map.targetAvatar.has_value();
+  for (size_t f = 0; f < motion.size() && isHumanoid && options_.hands; ++f)
+    reachWithHands(pairing_, played[f], motion[f]);
+  if (clearance_ && !options_.hands) clearance_->keepOutOfTrunk(played, timing, options_.armSwing, motion);
+  if (clearance_ && (footings.empty() || footings[0].ground.empty()))
+    clearance_->keepAboveFloor(played, timing, motion);
+  for (size_t f = 0; f < motion.size() && isHumanoid && options_.twist > 0; ++f)
+    spreadTwist(pairing_, options_.twist, motion[f]);
   const std::vector<Vec> removed = placeRootMotion(pairing_, played, options_.rootMotion, footwork.stride, motion);
   Result result{writeClip(target, motion, timing, options_.keys)};
 
   Outcome outcome{pairing_, timing, played, footings, footwork, target.play(result.clip, timing.times)};
+  outcome.start = level(target.pivot(outcome.played[0]) - target.pivot(target.reference));
   for (size_t f = 0; f < removed.size(); ++f) target.rig.carry(outcome.played[f], target.top, {removed[f]});
   result.clip.name = clip.name;
-  result.clip.extras = marksOf(outcome);
+  result.clip.extras = marksOf(target, timing, outcome.played, footings, footwork.bodyDrop);
   result.metrics = measure(outcome);
+  result.legs = measureLegs(outcome);
+  result.startsAway = glm::length(outcome.start) > kAway * target.legLength();
+  result.startsTurned = glm::degrees(std::abs(headingsOf(target, {outcome.played[0]})[0])) > kTurnedAway;
   result.fallsShort =
       std::ranges::any_of(footwork.outOfReach, [&](double miss) { return miss > kVisibleMiss * target.legLength(); });
   return result;

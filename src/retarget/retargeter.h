@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/report.h"
+#include "retarget/clearance.h"
 #include "retarget/footwork.h"
+#include "retarget/steps.h"
 #include "retarget/transfer.h"
 #include "retarget/write_clip.h"
 
@@ -15,11 +17,17 @@ struct RetargetOptions {
   RootMotion rootMotion = RootMotion::Auto;
   FootworkOptions footwork;
   KeyTolerance keys;
+  GroundNames grounds;
+  std::optional<double> headingEnd;  // degrees to the left
+  double armSwing = 9;               // degrees; 0 also leaves hands and props in the floor
 };
 
 /// Throws "retarget.non-uniform-scale" if a node above the bone is scaled more along one axis than another:
 /// turning the bone would then shear it.
 void rejectNonUniformScale(const Rig& rig, NodeId bone);
+
+/// The frames at which a clip is sampled. Throws "retarget.too-long" if so many poses of `nodes` would fill the memory.
+Timing timingOf(const Clip& clip, double fps, size_t nodes);
 
 /// Plays the clips of one rig on another.
 class Retargeter {
@@ -36,7 +44,10 @@ class Retargeter {
   struct Result {
     Clip clip;
     Metrics metrics;
+    std::vector<Metrics> legs;
     bool fallsShort = false;  // a standing foot visibly misses its goal
+    bool startsAway = false;  // from the origin
+    bool startsTurned = false;
   };
 
   /// `clip` is one of the donor's. May be called on many threads at once.
@@ -47,6 +58,7 @@ class Retargeter {
   RetargetOptions options_;
   Metrics metrics_;
   std::optional<Transfer> transfer_;
+  std::optional<ArmClearance> clearance_;
 };
 
 }  // namespace smelt::rig

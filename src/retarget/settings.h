@@ -31,6 +31,10 @@ struct RetargetSettings {
   std::optional<double> rootScale;
   std::optional<double> twist;
   double bodyClearance = 0;
+  double armSwing = 9;
+  std::string stairs = "stair";
+  std::string platforms = "platform";
+  std::optional<double> headingEnd;
   double fps = 30;
   double epsilon = 0.0001;
   double epsilonDeg = 0.2;

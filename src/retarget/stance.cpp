@@ -8,6 +8,8 @@ namespace {
 // Of the hips' height. A rest pose whose soles are this near to the bind's stands on the ground that viewers show;
 // one farther off was saved in the middle of a jump.
 constexpr double kRestOnGround = 0.1;
+// Of that distance: legs that are this nearly as tall at rest as in the bind pose stand alike.
+constexpr double kStandsAlike = 0.1;
 // Degrees from the vertical. Capture skeletons rest with their legs spread, and the feet tilted along.
 constexpr double kSplayed = 10;
 
@@ -94,9 +96,13 @@ Stance::Stance(const Rig& source, const Body& shape)
   const double ground = lowestSole(bind);
   const double restGround = lowestSole(rig.rest);
   const double tolerance = kRestOnGround * (pivot(bind).y - ground);
-  fromWorld.position.y = std::abs(restGround - ground) < tolerance ? -restGround
-                         : body.upright == kNoTurn                 ? -ground
-                                                                   : 0;
+  // A rest pose that stands as the bind does was only moved, however far.
+  const bool standsAtRest = !soles.empty() && std::ranges::all_of(soles, [&](const Hull& sole) {
+    return std::abs(pivot(rig.rest).y - sole.lowest(rig.rest) - (pivot(bind).y - ground)) < kStandsAlike * tolerance;
+  });
+  fromWorld.position.y = standsAtRest || std::abs(restGround - ground) < tolerance ? -restGround
+                         : body.upright == kNoTurn                                 ? -ground
+                                                                                   : 0;
   setDown(bind);
   const RigPose standing = bind;
   bind = moved(fromWorld, rig.rest);

@@ -74,6 +74,8 @@ std::vector<Vec> placeRootMotion(const Pairing& pairing, const Motion& donor, Ro
       // An even pace comes out, so that the hips keep their sway.
       removed[f] =
           followsRoot ? travel : trip * (static_cast<double>(f) / static_cast<double>(std::max<size_t>(last, 1)));
+      // A clip that was cut from a longer take starts wherever that had got to.
+      if (!followsRoot && glm::length(hipsAt(0)) > kTravels * target.legLength()) removed[f] += hipsAt(0);
     } else if (mode != RootMotion::Hips) {
       wanted.position += travel;
       const Vec heading = turnBetween(pairing.donor.bind[donorRoot], donor[f][donorRoot]) * kForward;

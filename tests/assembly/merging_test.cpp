@@ -6,6 +6,7 @@
 #include "assembly/unique_ids.h"
 #include "commands/convert.h"
 #include "commands/merge.h"
+#include "core/json.h"
 #include "doctor/summary.h"
 #include "formats/gltf/write.h"
 #include "model/bone_names.h"
@@ -283,6 +284,59 @@ TEST(MergeSkins, LeavesOneRigAndRebindsClips) {
   ASSERT_EQ(triangles.size(), 4);
   EXPECT_EQ(triangles[0], (std::array{1.5f, 2.5f, 0.f, 2.5f, 2.5f, 0.f, 2.5f, 3.5f, 0.f}));
   EXPECT_EQ(triangles[0], triangles[1]);
+}
+
+TEST(MergeSkins, ASubmodelCutFromTheResultMergesAgain) {
+  Model base = twoBoneRig();
+  const NodeId skinned(std::ranges::find(base.nodes, SkinId(0), &Node::skin) - base.nodes.begin());
+  for (Node& node : base.nodes) std::erase(node.children, skinned);
+  std::erase(base.scenes[0].roots, skinned);
+  base.nodes[nodeNamed(base, "Armature")].children.push_back(skinned);
+  Report report;
+  const Model dressed = mergeSkins({"base", base}, {{{"coat", base}}}, report);
+  const Model coat = extractSubmodel(dressed, {{NodeId(dressed.nodes.size() - 1)}}, report);
+  const Model again = mergeSubmodels({{{"base", base}, {"coat", coat}}}, report);
+  EXPECT_EQ(messagesOf(report), "");
+  EXPECT_EQ(trianglesOf(again, restPose(again)), trianglesOf(dressed, restPose(dressed)));
+}
+
+TEST_F(Merge, AHundredMergesHoldOneCopyOfTheBase) {
+  const Bytes file = saveToMemory(withClip(withSquare(plane(), "Body"), "roll", "Flap", {0, 1, 0}));
+  const Model base = loadFromMemory({{{"base.glb", file}}}, report);
+  for (int i = 0; i < 100; ++i) {
+    const Model livery = merge(base, withSquare(under("Wing_R", "Decal"), "Decal"));
+    ASSERT_EQ(livery.meshes[0].primitives[0].positions.data(), base.meshes[0].primitives[0].positions.data());
+    ASSERT_EQ(livery.meshes[0].primitives[0].indices.data(), base.meshes[0].primitives[0].indices.data());
+    ASSERT_EQ(livery.clips[0].tracks[0].values.data(), base.clips[0].tracks[0].values.data());
+  }
+}
+
+TEST_F(Merge, ABuildShipsTheBaseOfTwoModelXmlsOnce) {
+  const TestProject project;
+  project.save("plane.glb", withSquare(plane(), "Body"));
+  project.save("parts/seat.glb", withSquare(under("Body", "Seat"), "Seat"));
+  const auto xml = [](const std::string& part) {
+    return R"(<ModelInfo><LODS><LOD minSize="5" ModelFile="PLANE.glb"><MergeModel>)" + part +
+           R"(</MergeModel></LOD></LODS><Behaviors><Component ID="door">open</Component></Behaviors></ModelInfo>)";
+  };
+  project.write("red.xml", xml("parts\\seat.glb"));
+  project.write("blue.xml", xml("parts/seat.glb"));
+  project.rebuilt();
+  const Json level = project.entry("/red.xml")["assembly"]["levels"][0];
+  EXPECT_EQ(level["models"],
+            Json::array({project.entry("/plane.glb")["guid"], project.entry("/parts/seat.glb")["guid"]}));
+  EXPECT_EQ(level, project.entry("/blue.xml")["assembly"]["levels"][0]);
+  const auto outputs = project.outputs();
+  EXPECT_EQ(std::ranges::count_if(outputs, [](const auto& file) { return file.first.ends_with(".glb"); }), 2);
+  const auto behaviours =
+      std::ranges::find_if(outputs, [](const auto& file) { return file.first.ends_with("red.xml.behaviours.json"); });
+  EXPECT_EQ(
+      parseJson(behaviours->second),
+      parseJson(
+          R"([{"name": "Behaviors", "children": [{"name": "Component", "attributes": {"ID": "door"}, "text": "open"}]}])"));
+
+  project.save("parts/seat.glb", withSquare(under("Cabin", "Seat"), "Seat"));
+  EXPECT_THAT(messagesOf(project.build()), HasSubstr("merge.parent-missing"));
 }
 
 TEST(MergeSkins, WeightOfAMissingBoneMovesToTheRoot) {

@@ -19,6 +19,9 @@ add_test(NAME Library.ProgramsBuildAgainstTheInstalledPackage
 set_tests_properties(OutfitCache.PassesThreadSanitizer Library.ProgramsBuildAgainstTheInstalledPackage
   PROPERTIES TIMEOUT 600)
 
+add_executable(skinned_vertices skinned_vertices.cpp)
+target_link_libraries(skinned_vertices PRIVATE smelt_io smelt_playback smelt_maths)
+
 # Never built here: these give clang-tidy the flags for those programs.
 add_library(installed_programs OBJECT EXCLUDE_FROM_ALL encode.cpp release_0_1.cpp
   ${PROJECT_SOURCE_DIR}/examples/wardrobe/wardrobe.cpp)

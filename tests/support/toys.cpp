@@ -18,7 +18,7 @@ using glm::vec3;
 constexpr float kAnkle = 0.08f;
 
 std::string sided(std::string name, char side) {
-  if (name.ends_with(".L")) name.back() = side;
+  if (const size_t at = name.find(".L"); at != name.npos) name[at + 1] = side;
   return name;
 }
 
@@ -79,7 +79,7 @@ Model toyOf(const std::vector<ToyBone>& bones) {
   flesh.influences.resize(1);
   Skin skin;
   for (const ToyBone& given : bones) {
-    for (const char side : std::string_view(given.name.ends_with(".L") ? "LR" : "L")) {
+    for (const char side : std::string_view(sided(given.name, 'R') != given.name ? "LR" : "L")) {
       const vec3 mirror(side == 'L' ? 1 : -1, 1, 1);
       const ToyBone bone{sided(given.name, side), sided(given.parent, side), given.at * mirror, given.tip * mirror,
                          given.radius};

@@ -9,7 +9,7 @@
 /// Skinned creatures of boxes, which face +Z and stand on Y = 0.
 namespace smelt::test {
 
-/// A box runs from `at` to `tip`, both in the world. A name that ends in ".L" is mirrored as ".R".
+/// A box runs from `at` to `tip`, both in the world. A name with ".L" is mirrored as ".R".
 struct ToyBone {
   std::string name;
   std::string parent;

@@ -45,6 +45,8 @@ test('fields of --json and of the manifest', () => {
     ['convert', 'art/rigs/figure.bvh', island, '-o', 'out/'], ['probe', island], ['probe', 'art/rigs/figure.bvh'], ['doctor', 'art/tent.obj'],
     ['texture', 'art/sheet.png', '-o', 'out/sheet.ktx2'], ['lod', island, '--ratio', '0.5', '-o', 'out/far.glb'],
     ['avatar', 'art/rigs/figure.bvh'], ['retarget', 'art/rigs/figure.bvh', '--from', 'art/rigs/figure.bvh', '-o', 'out/moved.glb'],
+    ['mirror', 'art/rigs/figure.bvh', '-o', 'out/mirrored.glb'], ['marks', 'art/rigs/figure.bvh', '-o', 'out/marked.glb'],
+    ['clips', 'art/rigs/figure.bvh', '-o', 'out/edited.glb'], ['bvh', 'art/rigs/figure.bvh', '-o', 'out/figure.bvh'],
     ['merge', island, 'art/tent.obj', '-o', 'out/merged.glb'], ['assemble', 'art/camp.outfit.json', '-o', 'out/camp.glb'],
     ['unpack', 'pack.unitypackage', '-o', 'pack'], ['scene', 'map.unity', '-o', 'level.json'], ['unreal', 'ls', '.'],
   ];

@@ -19,6 +19,7 @@
 #include "importers/model/model_parts.h"
 #include "importers/texture/texture_importer.h"
 #include "model/author_paths.h"
+#include "model/clip_compression.h"
 #include "model/mesh.h"
 #include "packs/unreal/load.h"
 #include "platform/parallel.h"
@@ -175,6 +176,13 @@ Model readAndDescribe(ImportContext& context, const Path& source, const ModelRec
   const std::vector<std::string> publicNames = materialFileNames(prepared.model);
   for (size_t i = 0; i < job.facts["materials"].size(); ++i) {
     if (publicNames[i] != privateNames[i]) job.facts["materials"][i]["publicName"] = publicNames[i] + ".mat.json";
+  }
+  for (Model& file : prepared.clipFiles) {
+    removeAuthorPaths(file, job.report);
+    compressClips(file, static_cast<float>(recipe.settings.tolerance));
+    Json& entry = job.facts["clipFiles"].emplace_back(
+        Json{{"blob", job.add(writeGlb(file, {.compress = recipe.settings.meshopt}))}});
+    for (const Clip& clip : file.clips) entry["clips"].push_back(clip.name);
   }
   const Bytes whole = writeGlb(prepared.model);
   job.facts["digest"] = sha256(whole).hex();

@@ -22,7 +22,7 @@ struct ModelImage {
 
 struct ReadModel {
   ModelRecipe recipe;
-  /// Its facts are `digest`, `triangles`, `images`, `meshes`, `materials` and `clips`.
+  /// Its facts are `digest`, `triangles`, `images`, `meshes`, `materials`, `clips` and `clipFiles`.
   Record record;
   std::vector<ModelImage> images;
   /// What reading has just left in memory, if there was room, which spares the levels reading it again.

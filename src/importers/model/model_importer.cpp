@@ -72,6 +72,7 @@ class ModelLinker {
     if (state_.levels.facts->contains("level")) linkGameLevel(state_.levels.facts->at("level"), levels);
     fields_["model"] = valuesOf(declare(settings));
     if (facts_.contains("clips")) fields_["rig"]["clips"] = facts_["clips"];
+    for (const Json& file : facts_.value("clipFiles", Json::array())) linkClipFile(file);
     model_.entries.push_back(makeEntry(model_.guid, model_.path, "model", levels, std::move(fields_)));
     std::ranges::copy(levels, std::back_inserter(model_.outputs));
   }
@@ -143,15 +144,25 @@ class ModelLinker {
       level["detailPaths"].push_back(files.back().path);
     }
     for (const auto& prop : facts["props"].items()) {
-      const std::string path = Path(model_.path).parent() / prop.key();
-      Output& output =
-          model_.outputs.emplace_back(context_.outputOf(path, state_.levels.blobs.at(prop.value().get<size_t>())));
-      output.isShared = true;
-      model_.entries.emplace_back(makeEntry(deriveGuid(path), path, "file", {&output, 1}, Json::object())).isShared =
-          true;
-      model_.uses.push_back(output);
-      fields_["uses"].push_back(path);
+      shipShared(Path(model_.path).parent() / prop.key(), state_.levels.blobs.at(prop.value().get<size_t>()));
     }
+  }
+
+  // It is named by its content, so all characters on one skeleton share it, wherever they are.
+  void linkClipFile(const Json& facts) {
+    const Blob& blob = state_.read.record.blobs.at(facts["blob"].get<size_t>());
+    const std::string path = "/clips/" + blob.digest.hex(16) + ".glb";
+    shipShared(path, blob);
+    fields_["rig"]["clipFiles"].push_back({{"path", path}, {"clips", facts["clips"]}});
+  }
+
+  void shipShared(const std::string& path, const Blob& blob) {
+    Output& output = model_.outputs.emplace_back(context_.outputOf(path, blob));
+    output.isShared = true;
+    model_.entries.emplace_back(makeEntry(deriveGuid(path), path, "file", {&output, 1}, Json::object())).isShared =
+        true;
+    model_.uses.push_back(output);
+    fields_["uses"].push_back(path);
   }
 
   std::vector<Output> linkLevels() {

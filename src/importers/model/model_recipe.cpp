@@ -14,6 +14,8 @@
 #include "packs/unity/load_source.h"
 #include "packs/unreal/load.h"
 #include "retarget/add_clips.h"
+#include "retarget/clip_files.h"
+#include "retarget/edit_clips.h"
 #include "retarget/retarget.h"
 
 namespace smelt {
@@ -67,13 +69,29 @@ Script loadScript(const Project& project, const std::string& id, Files& files) {
   return {name, std::string(asText(*files.read(*file)))};
 }
 
+// Clips that ship apart are made on the skeleton alone, so that they come out the same for every character on it.
+void prepareClips(Model& model, const ModelRecipe& recipe, const DonorSource& library, Report& report) {
+  const bool isShared = recipe.clips.ship != "embedded" && !model.skins.empty();
+  Model bare = isShared ? bareSkeletonOf(model) : Model();
+  Model& rig = isShared ? bare : model;
+  if (!recipe.retarget.from.empty()) {
+    const std::vector<Donor> donors = loadDonors(model, recipe.retarget, library, report);
+    for (const RetargetedClip& added : addRetargetedClips(rig, donors, recipe.retarget, library, report)) {
+      if (recipe.clips.ship == "library") markAsLibraryClip(rig.clips[added.clip]);
+    }
+  }
+  editClips(rig, recipe.clips, report);
+  if (isShared) model.clips = std::move(bare.clips);
+}
+
 }  // namespace
 
 std::string ModelRecipe::readingKey() {
   return toText(Json::array({valuesOf(declare(fixes)), valuesOf(declare(unity)),
                              retarget.from.empty() ? Json() : valuesOf(declare(retarget)), recipeVersion,
                              script ? script->name : "", script ? sha256(asBytes(script->text)).hex() : "",
-                             hasMaterialFiles, settings.level, encoding}));
+                             hasMaterialFiles, settings.level, encoding, valuesOf(declare(clips)),
+                             clips.ship == "embedded" ? Json() : valuesOf(declarePacking(settings))}));
 }
 
 std::string ModelRecipe::levelsKey() {
@@ -94,6 +112,7 @@ ModelRecipe modelRecipeOf(const Project& project, const Source& asset, Files& fi
   asset.settings.apply("unity", declare(recipe.unity));
   asset.settings.apply("", declareEncoding(recipe.encoding));
   recipe.retarget = retargetSettingsOf(asset);
+  asset.settings.apply("clips", declare(recipe.clips));
   std::string id = "none";
   asset.settings.apply("", declarePostprocessor(id));
   if (project.postprocessors.contains(id)) {
@@ -121,10 +140,7 @@ PreparedModel prepareModel(const Project& project, const Path& source, const Mod
        .encoding = recipe.encoding})};
   Model& model = prepared.model;
   if (extensionOf(source) == ".bvh") nameClipsAfterFile(model, source);
-  if (!recipe.retarget.from.empty()) {
-    const DonorSource library{source.parent(), files, scans};
-    addRetargetedClips(model, loadDonors(model, recipe.retarget, library, report), recipe.retarget, library, report);
-  }
+  prepareClips(model, recipe, {source.parent(), files, scans}, report);
   const auto mark = [](const std::string& path, Material& material) {
     material.name = Path(path).stem().stem();
     material.extensions.push_back({std::string(kOverrideMark), path});
@@ -132,6 +148,7 @@ PreparedModel prepareModel(const Project& project, const Path& source, const Mod
   if (recipe.script) postprocess(model, *recipe.script, mark, report);
   applyFixes(model, recipe.fixes, std::nullopt, report);
   mendToShip(model, report);
+  prepared.clipFiles = takeClipFiles(model, recipe.clips.ship == "apart", report);
   pruneUnused(model, report);
   mergeEqualMaterials(model, report);
 

@@ -9,6 +9,7 @@
 #include "doctor/fixes.h"
 #include "engine/asset.h"
 #include "packs/unity/load.h"
+#include "retarget/clip_settings.h"
 #include "retarget/settings.h"
 #include "script/postprocess.h"
 
@@ -21,6 +22,7 @@ struct ModelRecipe {
   unity::PackOptions unity;
   std::string encoding;
   RetargetSettings retarget;  // with paths relative to the model
+  ClipSettings clips;
   std::optional<Script> script;
   int recipeVersion = 0;
   /// The one fix that is left to the levels, since it is slow, and changes nothing that other assets need to know.
@@ -39,10 +41,11 @@ struct PreparedModel {
   Model model;
   std::vector<std::string> materialNames;  // of their files, without the suffix
   std::vector<Path> overrides;             // by material: the .mat.json that a hook chose, or empty
+  std::vector<Model> clipFiles;            // the clips that ship apart from it
 };
 
-/// Loads the model, adds its retargeted clips, runs its hooks and the doctor's fixes, prunes, and merges equal
-/// materials.
+/// Loads the model, adds its retargeted clips, edits its clips, runs its hooks and the doctor's fixes, prunes, and
+/// merges equal materials.
 PreparedModel prepareModel(const Project& project, const Path& source, const ModelRecipe& recipe, Files& files,
                            unity::MetaScans& scans, Report& report);
 

@@ -433,7 +433,7 @@ export interface RetargetOptions extends CommonOptions {
   anim?: string | string[];
   /** The model on which donors that are only a skeleton were animated */
   donorRig?: string;
-  /** A .map.json, or auto to pair bones by the skeletons' shape [auto] */
+  /** A .map.json, or auto to pair bones by their names and shape [auto] */
   map?: string;
   /** The target's .avatar.json or Unity .meta */
   avatar?: string;
@@ -463,6 +463,14 @@ export interface RetargetOptions extends CommonOptions {
   rootScale?: number;
   /** Extra height while the donor's trunk is on the floor [0.0] */
   bodyClearance?: number;
+  /** How far from the donor's an arm may swing to clear the trunk [9.0] */
+  armSwing?: number;
+  /** The clips whose ground is a staircase [stair] */
+  stairs?: string;
+  /** The clips whose ground has two levels [platform] */
+  platforms?: string;
+  /** The heading at which each clip must end; positive is left */
+  headingEnd?: number;
   /** Frames sampled each second [30.0] */
   fps?: number;
   /** How far key reduction may move a joint; 0 keeps every key [0.0001] */
@@ -479,6 +487,108 @@ export interface RetargetOptions extends CommonOptions {
   filmstrip?: string;
   /** Frames in each row of the filmstrip [8] */
   frames?: number;
+  /** Unreal: the Skeleton or SkeletalMesh for clips [the one they name] */
+  skeleton?: string;
+  /** Unreal: the pack's Content folder [found from the file] */
+  contentRoot?: string;
+  /** Unreal: your Oodle library, or an install [$SMELT_OODLE] */
+  oodle?: string;
+}
+
+/** Trim, split, loop, rename or drop clips, or write one as .vrma */
+export interface ClipsOptions extends CommonOptions {
+  /** A model with clips, in any format */
+  model: string;
+  /** A model, or a .vrma of one clip [<model>.clips.glb] */
+  output?: string;
+  /** The clips to write, after the edits [all] */
+  clips?: string | string[];
+  /** Replace files that smelt did not write, or that were edited */
+  force?: boolean;
+  /** Unreal: the Skeleton or SkeletalMesh for clips [the one they name] */
+  skeleton?: string;
+  /** Unreal: the pack's Content folder [found from the file] */
+  contentRoot?: string;
+  /** Unreal: your Oodle library, or an install [$SMELT_OODLE] */
+  oodle?: string;
+  /** Replace a clip by ranges of its frames, separated by commas */
+  split?: string | string[];
+  /** Keep only these frames of a clip */
+  trim?: string | string[];
+  /** Take the travel out of these clips */
+  inPlace?: string | string[];
+  /** Make these clips end in the pose that they start in */
+  loop?: string | string[];
+  /** Add a copy of these clips with left and right swapped */
+  mirror?: string | string[];
+  /** Store the foot contacts of these clips in their extras */
+  marks?: string | string[];
+  /** Remove these clips */
+  drop?: string | string[];
+  /** Rename a clip */
+  rename?: string | string[];
+  /** The rate at which frames are numbered, from 0 [30.0] */
+  fps?: number;
+}
+
+/** Add clips with left and right swapped */
+export interface MirrorOptions extends CommonOptions {
+  /** A model with clips, in any format */
+  model: string;
+  /** The result [<model>.mirrored.glb] */
+  output?: string;
+  /** The clips to mirror [all] */
+  clips?: string | string[];
+  /** Replace files that smelt did not write, or that were edited */
+  force?: boolean;
+  /** Unreal: the Skeleton or SkeletalMesh for clips [the one they name] */
+  skeleton?: string;
+  /** Unreal: the pack's Content folder [found from the file] */
+  contentRoot?: string;
+  /** Unreal: your Oodle library, or an install [$SMELT_OODLE] */
+  oodle?: string;
+  /** Put after each new clip's name [_M] */
+  suffix?: string;
+  /** The axis that runs from side to side (auto, x, y, z) [auto] */
+  axis?: 'auto' | 'x' | 'y' | 'z';
+}
+
+/** Store when each foot is planted in the clips' extras */
+export interface MarksOptions extends CommonOptions {
+  /** A model with clips, in any format */
+  model: string;
+  /** The result [<model>.marked.glb] */
+  output?: string;
+  /** The clips to mark [all] */
+  clips?: string | string[];
+  /** Replace files that smelt did not write, or that were edited */
+  force?: boolean;
+  /** Unreal: the Skeleton or SkeletalMesh for clips [the one they name] */
+  skeleton?: string;
+  /** Unreal: the pack's Content folder [found from the file] */
+  contentRoot?: string;
+  /** Unreal: your Oodle library, or an install [$SMELT_OODLE] */
+  oodle?: string;
+  /** Frames sampled each second [60.0] */
+  fps?: number;
+  /** The clips whose ground is a staircase [stair] */
+  stairs?: string;
+  /** The clips whose ground has two levels [platform] */
+  platforms?: string;
+}
+
+/** Write a clip as BVH */
+export interface BvhOptions extends CommonOptions {
+  /** A model with clips, in any format */
+  model: string;
+  /** The result [<model>.bvh] */
+  output?: string;
+  /** The clip to write, if there are several */
+  clip?: string;
+  /** Frames each second [30.0] */
+  fps?: number;
+  /** Replace files that smelt did not write, or that were edited */
+  force?: boolean;
   /** Unreal: the Skeleton or SkeletalMesh for clips [the one they name] */
   skeleton?: string;
   /** Unreal: the pack's Content folder [found from the file] */
@@ -588,6 +698,10 @@ export interface Commands {
   lod: LodOptions;
   avatar: AvatarOptions;
   retarget: RetargetOptions;
+  clips: ClipsOptions;
+  mirror: MirrorOptions;
+  marks: MarksOptions;
+  bvh: BvhOptions;
   merge: MergeOptions;
   assemble: AssembleOptions;
   unpack: UnpackOptions;

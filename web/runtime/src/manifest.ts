@@ -109,7 +109,10 @@ export interface Entry {
   modelCache?: ModelFigures;
   /** Of a model that is a level of a game. Its `detailPaths` hold the simpler versions of its meshes. */
   level?: { drawCalls: number; colliders: number; detailPaths: string[] };
-  rig?: { clips: string[] };
+  /** `clips` are those in the model's own file, and `clipFiles` hold those that ship apart. */
+  rig?: { clips?: string[]; clipFiles?: { path: string; clips: string[] }[] };
+  /** Of a model XML: for each of its levels, the GUIDs of the base and of its submodels. */
+  assembly?: { levels: { minSize: number; models: string[] }[]; behaviours: string };
   atlas?: Atlas;
   sprite?: Slice;
 }

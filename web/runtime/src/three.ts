@@ -1,4 +1,4 @@
-import { LoadingManager, type Loader, type Mesh, type Object3D, ShaderChunk, Texture, TextureLoader } from 'three';
+import { type AnimationClip, Group, LoadingManager, type Loader, type Mesh, type Object3D, ShaderChunk, Texture, TextureLoader } from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
@@ -6,12 +6,12 @@ import type { Assets } from './assets.js';
 import { AssetError } from './error.js';
 import { Holdings, LiveCache } from './live-cache.js';
 import { attachDetails, loadColliderSources } from './three-level.js';
-import { Model, type Template } from './three-model.js';
+import { Model, Part, type Template } from './three-model.js';
 import { LiveTexture, applySettings } from './three-texture.js';
 import type { GpuSupport } from './variants.js';
 
 export type { Collider, ColliderShape, Motion } from './three-level.js';
-export type { Model, ModelEventMap } from './three-model.js';
+export type { Model, ModelEventMap, Part } from './three-model.js';
 
 export interface TextureOptions {
   /** Put the image's top at V = 1, as three.js's own planes and boxes expect. glTF meshes have it at V = 0. */
@@ -44,7 +44,9 @@ export class ThreeAssets {
   readonly #images: LiveCache<Texture>;
   readonly #templates: LiveCache<LoadedTemplate>;
   readonly #listeners = new Set<(guid: string) => void>();
-  readonly #holdings = new Holdings<Texture | Model>();
+  readonly #holdings = new Holdings<Texture | Model | Part>();
+  readonly #clipFiles = new Map<string, Promise<AnimationClip[]>>();
+  readonly #partsOf = new WeakMap<Model, Set<Part>>();
 
   /** A WebGPURenderer must have been initialised. */
   constructor(assets: Assets, renderer: Renderer) {
@@ -70,7 +72,7 @@ export class ThreeAssets {
       versionOf: (guid) => this.#versionOf(guid, 'modelCache'),
       load: (guid) => this.#loadTemplate(guid),
       free: ({ levels, textures }) => {
-        for (const { scene } of levels) disposeScene(scene);
+        for (const { scenes } of levels) disposeScene(scenes);
         for (const release of textures) release();
       },
       replaced,
@@ -90,12 +92,69 @@ export class ThreeAssets {
   /** A new instance, which shares geometry, materials and textures with the others. */
   async loadModel(reference: string): Promise<Model> {
     const { guid, name } = this.#assets.resolve(reference, 'model');
-    const model = Object.assign(new Model(), { name });
+    const model = Object.assign(new Model(), { name, guid });
+    const parts = new Set<Part>();
+    this.#partsOf.set(model, parts);
     const release = await this.#templates.acquire(guid, (template) => model.adopt(template));
     return this.#holdings.add(model, () => {
+      for (const part of parts) this.release(part);
       model.removeFromParent().dropLevels();
       release();
     });
+  }
+
+  /** Merges a submodel into the instance, or dresses it in a garment, while it plays on. Release the part to take it off. */
+  async attach(model: Model, reference: string): Promise<Part> {
+    const { guid } = this.#assets.resolve(reference, 'model');
+    const part = new Part();
+    let latest: Template | undefined;
+    const release = await this.#templates.acquire(guid, (template) => {
+      latest = template;
+      if (part.template) model.wear(part, template);
+    });
+    try {
+      model.wear(part, latest);
+    } catch (error) {
+      release();
+      throw error;
+    }
+    const parts = this.#partsOf.get(model);
+    parts?.add(part);
+    return this.#holdings.add(part, () => {
+      parts?.delete(part);
+      model.wear(part);
+      release();
+    });
+  }
+
+  /** An instance of one level of a model XML: its base, with each of its submodels attached. */
+  async loadAssembly(reference: string, { level = 0 }: { level?: number } = {}): Promise<Model> {
+    const { assembly, path } = this.#assets.resolve(reference, 'assembly');
+    const [base, ...submodels] = assembly?.levels[level]?.models ?? [];
+    if (!base) throw new AssetError('model.no-level', path, `has no level ${level}`);
+    const model = await this.loadModel(base);
+    try {
+      for (const submodel of submodels) await this.attach(model, submodel);
+    } catch (error) {
+      this.release(model);
+      throw error;
+    }
+    return model;
+  }
+
+  /**
+   * Downloads clips that ship apart from the model, and binds them to the instance: those that `names` lists, or all.
+   * With `from`, takes them from another model on the same skeleton. Each file is loaded once for all instances.
+   */
+  async loadClips(model: Model, { names, from }: { names?: string[]; from?: string } = {}): Promise<void> {
+    const { path, rig = {}, modelCache } = this.#assets.resolve(from ?? model.guid, 'model');
+    const files = [...rig.clipFiles ?? []];
+    if (from && rig.clips && modelCache?.lodPaths[0]) files.push({ path: modelCache.lodPaths[0], clips: rig.clips });
+    const missing = names?.find((name) => !rig.clips?.includes(name) && !files.some(({ clips }) => clips.includes(name)));
+    if (missing !== undefined) throw new AssetError('model.no-clip', path, `has no clip "${missing}"`);
+    const wanted = files.filter(({ clips }) => !names || clips.some((name) => names.includes(name)));
+    const loaded = await Promise.all(wanted.map((file) => this.#loadClipFile(file.path)));
+    wanted.forEach((file, i) => model.bindClips(`${path} ${file.clips.join()}`, loaded[i] ?? []));
   }
 
   /** Calls `listener` once a texture or a model has been swapped. Returns a function that ends that. */
@@ -105,7 +164,7 @@ export class ThreeAssets {
   }
 
   /** Gives back what a load returned. Shared data is freed with its last holder. */
-  release(held: Texture | Model): void {
+  release(held: Texture | Model | Part): void {
     this.#holdings.release(held);
   }
 
@@ -114,6 +173,7 @@ export class ThreeAssets {
     this.#holdings.close();
     this.#images.close();
     this.#templates.close();
+    this.#clipFiles.clear();
     this.#ktx2.dispose();
   }
 
@@ -171,6 +231,24 @@ export class ThreeAssets {
     return gltf;
   }
 
+  #loadClipFile(file: string): Promise<AnimationClip[]> {
+    const url = this.#assets.fileUrl(file);
+    const load = async (): Promise<AnimationClip[]> => {
+      const textures: Release[] = [];
+      try {
+        return (await this.#loadLevel(file, this.#assets.ownerOf(file)?.copies ?? {}, textures)).animations;
+      } catch (error) {
+        this.#clipFiles.delete(url);
+        throw error;
+      } finally {
+        for (const release of textures) release();
+      }
+    };
+    const clips = this.#clipFiles.get(url) ?? load();
+    this.#clipFiles.set(url, clips);
+    return clips;
+  }
+
   async #loadTemplate(guid: string): Promise<LoadedTemplate> {
     const { path, modelCache, level, copies = {} } = this.#assets.resolve(guid, 'model');
     const textures: Release[] = [];
@@ -193,6 +271,8 @@ export class ThreeAssets {
       if (node.name || !targets.has(node.uuid)) return;
       for (const twin of [node, ...others.map((nodes) => nodes[i])]) if (twin && !twin.name) twin.name = node.uuid;
     });
-    return { path, clips, colliders, isLevel: level !== undefined, textures, levels: levels.map(({ scene }, i) => ({ scene, distance: modelCache?.lodDistances[i] ?? 0 })) };
+    const withScenes = ({ scene, scenes }: GLTF, i: number): Template['levels'][number] => (
+      { scene, scenes: new Group().add(scene, ...scenes), distance: modelCache?.lodDistances[i] ?? 0 });
+    return { path, clips, colliders, isLevel: level !== undefined, textures, levels: levels.map(withScenes) };
   }
 }

@@ -1,0 +1,161 @@
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "avatar/avatar.h"
+#include "core/report.h"
+#include "support/toys.h"
+
+namespace smelt::test {
+namespace {
+
+using rig::Part;
+using testing::ElementsAreArray;
+
+struct Reading {
+  std::vector<std::string> bones;
+  rig::Avatar avatar;
+};
+
+Reading readingOf(const Model& model, std::initializer_list<const char*> roles) {
+  const rig::Rig rig(model);
+  Reading reading{{}, rig::classifyHumanoid(rig, rig::findBody(rig))};
+  for (const char* role : roles) {
+    const NodeId id = reading.avatar.bones.at(rig::roleCalled(role).value_or(rig::kRoles));
+    reading.bones.push_back(id ? rig.name(id) : "-");
+  }
+  return reading;
+}
+
+TEST(BoneWords, EachConventionNamesTheLeftThighAndForearm) {
+  const std::pair<const char*, const char*> conventions[] = {{"mixamorig:LeftUpLeg", "mixamorig:LeftForeArm"},
+                                                             {"thigh_l", "lowerarm_l"},
+                                                             {"DEF-thigh.L", "DEF-forearm.L"},
+                                                             {"Bip01 L Thigh", "Bip01 L Forearm"},
+                                                             {"CC_Base_L_Thigh", "CC_Base_L_Forearm"},
+                                                             {"J_Bip_L_UpperLeg", "J_Bip_L_LowerArm"},
+                                                             {"lThighBend", "lForearmBend"},
+                                                             {"左足", "左ひじ"},
+                                                             {"Character1_LeftUpLeg", "Left elbow"},
+                                                             {"lfemur", "LEFTLOWERARM"},
+                                                             {"thighFBXASC046L", "Arm_Lower.L"}};
+  for (const auto& [thigh, forearm] : conventions) {
+    Model model;
+    const std::array ids{hang(model, thigh), hang(model, forearm), hang(model, "Armature")};
+    const rig::Rig rig(model);
+    EXPECT_EQ(std::tuple(rig.words[ids[0]].part, rig.words[ids[0]].side), std::tuple(Part::UpperLeg, 0)) << thigh;
+    EXPECT_EQ(std::tuple(rig.words[ids[1]].part, rig.words[ids[1]].side), std::tuple(Part::LowerArm, 0)) << forearm;
+    EXPECT_EQ(rig.words[ids[2]].part, Part::None);
+  }
+}
+
+// As Rigify exports it: limbs in two segments that hang from controls, and a spine that is numbered on into the head.
+std::vector<ToyBone> rigifyBones() {
+  std::vector<ToyBone> bones{{"root", "", {0, 0, 0}, {0, 0, -0.3f}}, {"torso", "root", {0, 1, 0}, {0, 1, -0.2f}}};
+  const auto chain = [&](std::string parent, std::initializer_list<const char*> names, std::vector<glm::vec3> joints,
+                         float radius) {
+    for (const char* name : names) {
+      bones.push_back({name, parent, joints[0], joints[1], radius});
+      joints.erase(joints.begin());
+      parent = name;
+    }
+  };
+  chain("root",
+        {"DEF-spine", "DEF-spine.001", "DEF-spine.002", "DEF-spine.003", "DEF-spine.004", "DEF-spine.005",
+         "DEF-spine.006"},
+        {{0, 1, 0}, {0, 1.15f, 0}, {0, 1.3f, 0}, {0, 1.45f, 0}, {0, 1.65f, 0}, {0, 1.7f, 0}, {0, 1.78f, 0}, {0, 2, 0}},
+        0.08f);
+  chain("torso", {"ORG-thigh.L", "ORG-shin.L", "ORG-foot.L"},
+        {{0.1f, 1.05f, 0}, {0.1f, 0.55f, 0.02f}, {0.1f, 0.08f, 0}, {0.1f, 0.02f, 0.1f}}, 0);
+  chain("torso", {"DEF-thigh.L", "DEF-thigh.L.001", "DEF-shin.L", "DEF-shin.L.001", "DEF-foot.L", "DEF-toe.L"},
+        {{0.1f, 1.05f, 0},
+         {0.1f, 0.8f, 0.01f},
+         {0.1f, 0.55f, 0.02f},
+         {0.1f, 0.3f, 0.01f},
+         {0.1f, 0.08f, 0},
+         {0.1f, 0.02f, 0.1f},
+         {0.1f, 0.02f, 0.2f}},
+        0.02f);
+  chain("root", {"foot_ik.L"}, {{0.1f, 0.08f, 0}, {0.1f, 0.08f, -0.2f}}, 0);
+  chain("torso", {"DEF-shoulder.L"}, {{0.02f, 1.6f, 0}, {0.18f, 1.6f, 0}}, 0.03f);
+  chain("root", {"DEF-upper_arm.L", "DEF-upper_arm.L.001", "DEF-forearm.L", "DEF-forearm.L.001", "DEF-hand.L"},
+        {{0.2f, 1.6f, 0}, {0.35f, 1.6f, 0}, {0.5f, 1.6f, 0}, {0.63f, 1.6f, 0}, {0.76f, 1.6f, 0}, {0.9f, 1.6f, 0}},
+        0.03f);
+  return bones;
+}
+
+TEST(AvatarByNames, SplitLimbsThatHangFromControlsGiveTheirFirstSegments) {
+  const Reading reading = readingOf(
+      toyOf(rigifyBones()), {"Hips", "UpperChest", "Neck", "Head", "LeftShoulder", "LeftUpperArm", "LeftLowerArm",
+                             "LeftHand", "RightUpperLeg", "RightLowerLeg", "RightFoot", "RightToes"});
+  EXPECT_THAT(reading.bones, ElementsAreArray({"DEF-spine", "DEF-spine.003", "DEF-spine.004", "DEF-spine.006",
+                                               "DEF-shoulder.L", "DEF-upper_arm.L", "DEF-forearm.L", "DEF-hand.L",
+                                               "DEF-thigh.R", "DEF-shin.R", "DEF-foot.R", "DEF-toe.R"}));
+  EXPECT_THAT(reading.avatar.uncertainties, testing::IsEmpty());
+  EXPECT_GT(reading.avatar.confidence, 0.9);
+}
+
+TEST(AvatarByNames, ASkeletonThatIsSkinnedOnlyToAHatIsStillRead) {
+  std::vector<ToyBone> bones = rigifyBones();
+  for (ToyBone& bone : bones) bone.radius = bone.name == "DEF-spine.006" ? 0.1f : 0;
+  EXPECT_THAT(readingOf(toyOf(bones), {"Head", "LeftFoot"}).bones, ElementsAreArray({"DEF-spine.006", "DEF-foot.L"}));
+}
+
+TEST(AvatarByNames, OneUnknownNameInALimbDoesNoHarm) {
+  Model model = toyOf(rigifyBones());
+  for (const std::string side : {".L", ".R"}) {
+    model.nodes[nodeNamed(model, "DEF-hand" + side)].name += "[IK:Arm]";
+    for (const char* segment : {"", ".001"})
+      model.nodes[nodeNamed(model, "DEF-forearm" + side + segment)].name = "DEF-unterarm" + side + segment;
+  }
+  EXPECT_THAT(readingOf(model, {"LeftUpperArm", "LeftLowerArm", "LeftHand"}).bones,
+              ElementsAreArray({"DEF-upper_arm.L", "DEF-unterarm.L", "DEF-hand.L[IK:Arm]"}));
+}
+
+TEST(AvatarByNames, NamesakesAreNumberedAsInUnity) {
+  Model model = toyPerson();
+  for (const char* name : {"f00.L", "f00.R"}) model.nodes[nodeNamed(model, name)].name = "Thumb_01";
+  EXPECT_THAT(readingOf(model, {"Left Thumb Proximal", "Right Thumb Proximal"}).bones,
+              ElementsAreArray({"Thumb_01", "Thumb_01 1"}));
+}
+
+TEST(Rig, VerticesLeftOnANodeAtTheOriginFollowTheSkinAroundThem) {
+  std::vector<ToyBone> bones = personBones();
+  bones.push_back({"forgotten", "", {0, 1.7f, 0.1f}, {0, 1.72f, 0.1f}, 0.01f});
+  Model model = toyOf(bones);
+  model.nodes[nodeNamed(model, "forgotten")].local = {};
+  model.skins[0].inverseBinds.back() = glm::mat4(1);
+  const rig::Rig rig(model);
+  EXPECT_EQ(rig.name(rig.bones[nodeNamed(model, "forgotten")].parent), "skull");
+}
+
+TEST(AvatarByNames, ShapeAloneComesWithAWarning) {
+  Model model = toyPerson();
+  for (Node& node : model.nodes) node.name.clear();
+  const rig::Avatar avatar = readingOf(model, {}).avatar;
+  EXPECT_EQ(avatar.evidence, "shape");
+  EXPECT_LT(avatar.confidence, 0.9);
+  EXPECT_THAT(avatar.uncertainties, testing::Contains(testing::HasSubstr("no names confirm")));
+}
+
+TEST(AvatarByNames, ShuffledNamesGiveTheRightLimbsOrAWarning) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 60; ++round) {
+    const Model person = toyPerson();
+    Model model = person;
+    for (int swaps = 1 + round; swaps-- > 0;)
+      std::swap(model.nodes[random() % model.nodes.size()].name, model.nodes[random() % model.nodes.size()].name);
+    std::optional<rig::Avatar> avatar;
+    ignoringErrors([&] { avatar = readingOf(model, {}).avatar; });
+    if (!avatar || !avatar->uncertainties.empty()) continue;
+    for (const auto& [role, bone] : {std::pair{"LeftUpperLeg", "femur.L"},
+                                     {"RightFoot", "ankle.R"},
+                                     {"LeftLowerArm", "fore.L"},
+                                     {"Hips", "pelvis"}})
+      EXPECT_EQ(avatar->bones.at(rig::roleCalled(role).value_or(rig::kRoles)), nodeNamed(person, bone))
+          << round << role;
+  }
+}
+
+}  // namespace
+}  // namespace smelt::test
