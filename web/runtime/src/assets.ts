@@ -1,6 +1,8 @@
-import { AssetError, loadError } from './error.js';
-import { EventStream, type LiveListeners, type ServerEvents } from './events.js';
+import { AssetError, checkedFetch, loadError } from './error.js';
+import { type BakeError, EventStream, type LiveListeners, type ServerEvents } from './events.js';
 import type { Entry, Manifest } from './manifest.js';
+import { nearPath } from './near-path.js';
+import type { Reference } from './references.js';
 import { type GpuSupport, type Usage, isForBrowsers, selectVariant } from './variants.js';
 
 export interface AssetsOptions {
@@ -18,6 +20,10 @@ type Update = Pick<ServerEvents['invalidate-assets'], 'entries' | 'removed'>;
 
 const MANIFEST = '/assets.manifest.json';
 const MANIFEST_VERSION = 2;
+const ERRORS_WAIT_MS = 500;
+
+const pathOf = (reference: string): string => `/${reference.normalize('NFC').replace(/^\.?\//, '')}`;
+const errorOf = ({ code, path, text, advice }: BakeError): AssetError => new AssetError(code, path, advice ? `${text}. ${advice}` : text);
 
 /** The manifest. A reference to an asset is its GUID or its path. */
 export class Assets {
@@ -31,7 +37,9 @@ export class Assets {
   readonly #byFile = new Map<string, Entry>();
   readonly #listeners = new Set<(changed: Entry[]) => void>();
   readonly #notForDom = new Set<string>();
-  #failures = new Set<string>();
+  readonly #used = new Set<string>();
+  #findings: ServerEvents['errors'] = { errors: [] };
+  #reported = new Set<string>();
   #manifestTag: string | null = null;
   #updating = Promise.resolve();
 
@@ -46,7 +54,10 @@ export class Assets {
       // Whatever happened while the stream was closed is in the manifest.
       connection: ({ open }) => open && this.refresh().catch(this.report),
       'invalidate-assets': (update) => this.#inTurn(() => this.#apply(update)),
-      errors: (data) => this.#reportNew(data),
+      errors: (findings) => {
+        this.#findings = findings;
+        this.#reportNew();
+      },
     });
   }
 
@@ -55,15 +66,15 @@ export class Assets {
   }
 
   find(reference: string): Entry | undefined {
-    const path = `/${reference.normalize('NFC').replace(/^\.?\//, '')}`;
-    return this.#byGuid.get(reference.toLowerCase()) ?? this.#byPath.get(path);
+    return this.#byGuid.get(reference.toLowerCase()) ?? this.#byPath.get(pathOf(reference));
   }
 
   /** Like `find`, but throws if there is no such asset, or if it is not of that `type`. */
   resolve(reference: string, type?: string): Entry {
     const entry = this.find(reference);
-    if (!entry) throw new AssetError('asset.missing', reference, 'is not in the manifest');
+    if (!entry) throw new AssetError('asset.missing', reference, this.#whyMissing(pathOf(reference)));
     if (type && entry.type !== type) throw new AssetError('asset.type', entry.path, `has the type ${entry.type}, not ${type}`);
+    if (this.#used.size < this.#used.add(entry.path).size && this.#findings.missing?.some(({ path }) => path === entry.path)) this.#reportNew();
     return entry;
   }
 
@@ -82,35 +93,43 @@ export class Assets {
   }
 
   /** The URL of an asset's first file: a copied file itself, or a model's first level. */
-  url(reference: string): string {
-    const { path, files: [file] = [] } = this.resolve(reference);
+  url<Path extends string>(reference: Reference<Path>): string {
+    const { path, files: [file] = [], packedIn } = this.resolve(reference);
+    if (packedIn) throw new AssetError('asset.type', path, `ships only inside ${packedIn.join(' and ')}. Set its type to "ui", or "shipMembers" in its atlas.`);
     if (!file) throw new AssetError('asset.type', path, 'has no file of its own');
     return this.fileUrl(file);
   }
 
+  /** @internal */
+  fetch(reference: string): Promise<Response> {
+    return checkedFetch(this.url(reference));
+  }
+
   /** The URL of the variant that suits a renderer. */
-  textureUrl(reference: string, usage: Usage, gpu?: GpuSupport): string {
+  textureUrl<Path extends string>(reference: Reference<Path, 'texture'>, usage: Usage, gpu?: GpuSupport): string {
     const { files = [], texture, textureCache } = this.resolve(reference, 'texture');
     // A copy that glTF does not allow has a PNG beside it, for the models that use it.
     const variant = texture?.format === 'copy' ? textureCache?.variants.find(isForBrowsers) : texture && selectVariant(texture, usage, gpu);
     const file = variant && files[textureCache?.variants.indexOf(variant) ?? -1];
-    return file ? this.fileUrl(file) : this.url(reference);
+    return file ? this.fileUrl(file) : this.url<string>(reference);
   }
 
   /** A URL for `<img>` or CSS. A texture that ships only for the GPU has none, and is reported once. */
-  imageUrl(reference: string): string | undefined {
+  imageUrl<Path extends string>(reference: Reference<Path, 'texture'>): string | undefined {
     const { guid, path, files = [], textureCache } = this.resolve(reference, 'texture');
     const file = files[textureCache?.variants.findIndex(isForBrowsers) ?? -1] ?? files.find((each) => !/\.(ktx2?|dds|basis|tga|tiff?|psd)$/i.test(each));
     if (file) return this.fileUrl(file);
     if (!this.#notForDom.has(guid)) {
       this.#notForDom.add(guid);
-      this.report(new AssetError('texture.not-for-dom', path, 'ships only for the GPU, so a page cannot show it. Set its type to "2d" or "ui", which adds a WebP.'));
+      this.report(new AssetError('texture.not-for-dom', path, files.length
+        ? 'ships only for the GPU, so a page cannot show it. Set its type to "2d" or "ui", which adds a WebP.'
+        : 'ships only inside an atlas, so a page cannot show it. Set its type to "ui".'));
     }
     return undefined;
   }
 
   /** Shows an image in an element, and each new version once it is decoded. Returns a function that ends that. */
-  bindImage(element: HTMLImageElement, reference: string): () => void {
+  bindImage<Path extends string>(element: HTMLImageElement, reference: Reference<Path, 'texture'>): () => void {
     const { guid } = this.resolve(reference, 'texture');
     let wanted = this.imageUrl(guid);
     if (wanted) element.src = wanted;
@@ -198,18 +217,34 @@ export class Assets {
     for (const listener of this.#listeners) listener([...entries, ...gone]);
   }
 
-  #reportNew({ errors }: ServerEvents['errors']): void {
-    const all = errors.map(({ code, path, text, advice }) => new AssetError(code, path, advice ? `${text}. ${advice}` : text));
-    for (const error of all) if (!this.#failures.has(error.message)) this.report(error);
-    this.#failures = new Set(all.map(({ message }) => message));
+  #whyMissing(wanted: string): string {
+    const failure = this.#findings.errors.find(({ path }) => path === wanted);
+    if (failure) return `is not in the manifest, because its bake failed: ${failure.text}`;
+    const near = nearPath(wanted, this.#byPath.keys());
+    return `is not in the manifest${near ? `. Did you mean "${near}"?` : ''}`;
+  }
+
+  // A pack may lack hundreds of files, so those are told only of the assets that the game has asked for.
+  #reportNew(): void {
+    const { errors, missing = [] } = this.#findings;
+    const all = [...errors, ...missing.filter(({ path }) => this.#used.has(path))].map(errorOf);
+    const before = this.#reported;
+    this.#reported = new Set(all.map(({ message }) => message));
+    for (const error of all) if (!before.has(error.message)) this.report(error);
   }
 }
 
 /** Fetches the manifest. */
 export async function openAssets(options: AssetsOptions = {}): Promise<Assets> {
   const assets = new Assets(options);
+  // The server's first word says which bakes have failed, which the game's first loads may need.
+  const told = options.live && new Promise((resolve) => {
+    assets.listen({ errors: resolve });
+    setTimeout(resolve, ERRORS_WAIT_MS);
+  });
   try {
     await assets.refresh();
+    await told;
   } catch (error) {
     assets.close();
     throw error;

@@ -13,3 +13,10 @@ export function loadError(path: string, cause: unknown): AssetError {
   const reason = cause instanceof Error ? `: ${cause.message}` : '';
   return new AssetError('asset.load', path, `could not be loaded${reason}`, { cause });
 }
+
+/** Rejects unless the server has the file. */
+export async function checkedFetch(url: string): Promise<Response> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`status ${response.status}`);
+  return response;
+}

@@ -11,7 +11,8 @@ export interface BakeError {
 export interface ServerEvents {
   'invalidate-assets': { items: { path: string; type: string }[]; entries: Entry[]; removed: string[] };
   progress: { done: number; total: number; path: string };
-  errors: { errors: BakeError[] };
+  /** `missing` tells of what an asset was baked without. */
+  errors: { errors: BakeError[]; missing?: BakeError[] };
   built: { baked: string[] };
 }
 

@@ -6,6 +6,8 @@ export interface Kind<Value> {
   versionOf(key: string): string | undefined;
   load(key: string): Promise<Value>;
   free(value: Value): void;
+  /** Called before the users get a later value. */
+  inherit?(value: Value, earlier: Value): void;
   /** A later value has taken an earlier one's place. */
   replaced?(key: string): void;
 }
@@ -82,6 +84,7 @@ export class LiveCache<Value> {
     if (!slot.holders) return this.#kind.free(value);
     const old = slot.loaded;
     slot.loaded = { value, version };
+    if (old) this.#kind.inherit?.(value, old.value);
     for (const user of slot.users) user(value);
     if (!old) return;
     this.#kind.free(old.value);

@@ -36,6 +36,8 @@ export interface TextureFigures extends VariantFigures {
   contentWidth: number;
   contentHeight: number;
   mipLevels: number;
+  /** What made `auto` pick the format. */
+  why?: 'art' | 'small' | 'data' | 'size' | 'smaller' | 'loss' | 'source' | 'gpu' | 'browser' | 'alpha' | 'picture';
 }
 
 /** Each list has an item for each level. */
@@ -75,6 +77,9 @@ export interface Slice extends SpriteShape {
   /** The size that `rect` is measured on. */
   sheetW: number;
   sheetH: number;
+  /** As in an atlas, on a sheet that another packer has made. */
+  rotated?: boolean;
+  trim?: Rect;
 }
 
 export interface AtlasFrame extends SpriteShape {
@@ -90,6 +95,55 @@ export interface Atlas {
   texture: TextureSettings;
   /** By the sprite's GUID. */
   frames: Record<string, AtlasFrame>;
+}
+
+export interface SpriteAnimation {
+  /** The sprites' GUIDs. */
+  frames: string[];
+  /** In milliseconds. */
+  durations: number[];
+  /** Without it, it loops. */
+  repeats?: number;
+}
+
+/** A sound that ships as it is has only what its headers tell. */
+export interface SoundFigures {
+  format: 'opus' | 'vorbis' | 'mp3' | 'copy';
+  bytes: number;
+  sampleRate?: number;
+  channels?: number;
+  samples?: number;
+  /** In seconds. */
+  duration?: number;
+  /** In dBFS. */
+  peak?: number;
+  /** In LUFS. */
+  loudness?: number;
+  /** In seconds, and in samples at `sampleRate`. */
+  loop?: { start: number; end: number; startSample: number; endSample: number };
+}
+
+export interface FontFigures {
+  format: 'woff2' | 'copy';
+  bytes: number;
+  family?: string;
+  style?: string;
+  glyphs?: number;
+  characters?: number;
+  atlas?: { kind: 'bitmap' | 'sdf'; file: string; pages: string[]; size: number; width: number; height: number; characters: number; kernings: number };
+}
+
+type Triple = [number, number, number];
+
+export interface SkyFigures {
+  size: number;
+  iblSize: number;
+  /** Of each mip of the lighting. */
+  roughness: number[];
+  /** `sky` is the lighting's file too if its first mip is as large. */
+  variants: Partial<Record<'uastc' | 'bc6h', { sky: string; ibl: string; bytes: number; gpuBytes: number }>>;
+  sun: { direction: Triple; irradiance: Triple; share: number };
+  harmonics: Triple[];
 }
 
 export interface Entry {
@@ -115,6 +169,19 @@ export interface Entry {
   assembly?: { levels: { minSize: number; models: string[] }[]; behaviours: string };
   atlas?: Atlas;
   sprite?: Slice;
+  /** Of an atlas or a sliced image, by name. */
+  animations?: Record<string, SpriteAnimation>;
+  /** Of an image that is sliced by its settings: the file for PixiJS's and Phaser's own loaders. */
+  spritesheet?: string;
+  /** Of an image that ships only inside these. */
+  packedIn?: string[];
+  /** Of a texture array: the names of its images. */
+  layers?: string[];
+  audio?: SoundFigures;
+  font?: FontFigures;
+  environment?: SkyFigures;
+  /** What a project's own importer has returned. */
+  data?: unknown;
 }
 
 export interface Manifest {

@@ -1,73 +1,36 @@
-import {
-  ImageSource, Assets as Loader, Rectangle, Texture, type TextureSource, extensions, groupD8, loadKTX2, setKTXTranscoderPath,
-} from 'pixi.js';
+import { type BitmapFont, type FrameObject, TextStyle, type Texture, extensions, loadKTX2, setKTXTranscoderPath } from 'pixi.js';
 import type { Assets } from './assets.js';
 import { AssetError } from './error.js';
 import { Holdings, LiveCache } from './live-cache.js';
+import type { Reference } from './references.js';
+import { installBitmapFont, uninstallBitmapFont } from './pixi-font.js';
 import { Ktx2Decoder } from './pixi-ktx2.js';
+import { type ImageRequest, LiveSource, LiveTexture, type Picture, loadPicture } from './pixi-texture.js';
 import { type Placement, SpriteIndex, placeFrame } from './sprites.js';
 
 /** An atlas's textures, by the names of its frames. */
 export type AtlasTextures = Record<string, Texture>;
 
+type Held = Texture | AtlasTextures | FrameObject[] | TextStyle;
+type Release = () => void;
+
 interface Cut {
   placement: Placement;
-  source: TextureSource;
-  release: () => void;
-}
-
-const ADDRESS_MODES = { repeat: 'repeat', clamp: 'clamp-to-edge', mirror: 'mirror-repeat' } as const;
-
-interface Image {
-  url: string;
-  source: TextureSource;
-  /** Set if the pixels are ours, and not those of PixiJS's loader. */
-  bitmap?: ImageBitmap;
-}
-
-async function loadImage(key: string, decoder: Ktx2Decoder): Promise<Image> {
-  const { url, settings, hasAlpha } = JSON.parse(key) as Pick<Placement, 'url' | 'settings' | 'hasAlpha'>;
-  const isKtx2 = /\.ktx2$/i.test(new URL(url).pathname);
-  const isPremultiplied = hasAlpha === false || settings?.premultiplyAlpha;
-  const bitmap = isKtx2 && !isPremultiplied ? await decoder.decode(url) : undefined;
-  // Without a resolution, PixiJS would take one from an "@2x" in the name.
-  const data = { resolution: 1, autoGenerateMipmaps: settings?.mipmaps };
-  const source = bitmap ? new ImageSource({ resource: bitmap, ...data }) : (await Loader.load<Texture>({ src: url, data })).source;
-  // PixiJS takes all KTX2 for straight alpha, and would then apply a sprite's own alpha twice.
-  if (isKtx2 && isPremultiplied) source.alphaMode = 'premultiplied-alpha';
-  if (settings) {
-    source.style.addressModeU = ADDRESS_MODES[settings.wrapS];
-    source.style.addressModeV = ADDRESS_MODES[settings.wrapT];
-    source.style.scaleMode = settings.filter === 'nearest' ? 'nearest' : 'linear';
-    source.style.update();
-  }
-  return { url, source, bitmap };
-}
-
-function adopt(texture: Texture, { placement, source }: Cut): void {
-  const { label, region, size = { w: source.width, h: source.height }, kept, rotated, pivot, border } = placement;
-  texture.frame.set(region.x * source.width, region.y * source.height, region.w * source.width, region.h * source.height);
-  Object.assign(texture, {
-    label,
-    orig: new Rectangle(0, 0, size.w, size.h),
-    trim: kept && new Rectangle(kept.x, kept.y, kept.w, kept.h),
-    rotate: rotated ? groupD8.S : groupD8.E,
-    defaultAnchor: pivot,
-    defaultBorders: border && { left: border.l, top: border.t, right: border.r, bottom: border.b },
-    source,
-  });
-  texture.update();
+  picture: Picture;
+  release: Release;
 }
 
 /** Loads sprites for PixiJS. Each load is a hold on a shared image, until it is released. */
 export class PixiAssets {
   readonly #assets: Assets;
-  readonly #images: LiveCache<Image>;
+  readonly #images: LiveCache<Picture>;
   readonly #decoder: Ktx2Decoder;
   readonly #cuts: LiveCache<Cut>;
-  readonly #holdings = new Holdings<Texture | AtlasTextures>();
+  readonly #holdings = new Holdings<Held>();
   readonly #stop: () => void;
-  readonly #loadsByUrl = new Map<string, number>();
+  readonly #fonts: LiveCache<BitmapFont>;
+  /** By a placement's `image`. */
+  readonly #sources = new Map<string, { source: LiveSource; textures: Set<Texture> }>();
   #index?: SpriteIndex;
 
   constructor(assets: Assets) {
@@ -81,13 +44,18 @@ export class PixiAssets {
     // An image's key holds its version, so it never changes: a sprite moves to another.
     this.#images = new LiveCache(assets, {
       versionOf: () => '',
-      load: async (key) => this.#count(await loadImage(key, this.#decoder), 1),
-      free: (image) => this.#count(image, -1),
+      load: (key) => loadPicture(JSON.parse(key) as ImageRequest, this.#decoder),
+      free: () => {},
     });
     this.#cuts = new LiveCache(assets, {
       versionOf: (key) => JSON.stringify(this.#place(key)),
       load: (key) => this.#cut(key),
       free: ({ release }) => release(),
+    });
+    this.#fonts = new LiveCache(assets, {
+      versionOf: (guid) => assets.find(guid)?.hash,
+      load: (guid) => installBitmapFont(assets, guid, this.#decoder),
+      free: uninstallBitmapFont,
     });
   }
 
@@ -95,29 +63,38 @@ export class PixiAssets {
    * `reference` names an image, a sprite, or a slice as in `/ui/icons.png#coin`. The texture has the sprite's pivot and
    * borders, and its size in source pixels.
    */
-  async loadSprite(reference: string): Promise<Texture> {
+  async loadSprite<Path extends string>(reference: Reference<Path>): Promise<Texture> {
     return this.#holdings.add(...(await this.#textureOf(this.#sprites().guidOf(reference))));
   }
 
   /** The frames that the atlas has now. */
-  async loadAtlas(reference: string): Promise<AtlasTextures> {
+  async loadAtlas<Path extends string>(reference: Reference<Path, 'atlas'>): Promise<AtlasTextures> {
     const { guid, atlas } = this.#assets.resolve(reference, 'atlas');
-    const textures: AtlasTextures = Object.create(null);
-    const releases: (() => void)[] = [];
-    const releaseAll = (): void => releases.forEach((release) => release());
-    const results = await Promise.allSettled(Object.entries(atlas?.frames ?? {}).map(async ([sprite, { name }]) => {
-      const [texture, release] = await this.#textureOf(`${sprite} ${guid}`);
-      textures[name] = texture;
-      releases.push(release);
-    }));
-    const failure = results.find((result) => result.status === 'rejected');
-    if (!failure) return this.#holdings.add(textures, releaseAll);
-    releaseAll();
-    throw failure.reason;
+    const frames = Object.entries(atlas?.frames ?? {});
+    const [textures, release] = await this.#texturesOf(frames.map(([sprite]) => `${sprite} ${guid}`));
+    return this.#holdings.add(Object.assign(Object.create(null) as AtlasTextures, Object.fromEntries(frames.map(([, { name }], i) => [name, textures[i]]))), release);
+  }
+
+  /** The frames for an AnimatedSprite, from an atlas or a sliced image. Without a name it must have just one animation. */
+  async loadAnimation<Path extends string>(reference: Reference<Path>, name?: string): Promise<FrameObject[]> {
+    const { guid, path, atlas, animations = {} } = this.#assets.resolve(reference);
+    const names = Object.keys(animations);
+    const wanted = name ?? (names.length === 1 ? names[0] : undefined);
+    const animation = wanted !== undefined && names.includes(wanted) ? animations[wanted] : undefined;
+    if (!animation) throw new AssetError('sprite.no-animation', path, `has no animation "${name ?? ''}". It has: ${names.join(', ') || 'none'}`);
+    const [textures, release] = await this.#texturesOf(animation.frames.map((sprite) => (atlas ? `${sprite} ${guid}` : sprite)));
+    return this.#holdings.add(textures.map((texture, i) => ({ texture, time: animation.durations[i] ?? 0 })), release);
+  }
+
+  /** A style for BitmapText, in a font that has an atlas. The texts that share it follow the font's saves. */
+  async loadBitmapFont<Path extends string>(reference: Reference<Path, 'font'>): Promise<TextStyle> {
+    const { guid, font } = this.#assets.resolve(reference, 'font');
+    const style = new TextStyle({ fontSize: font?.atlas?.size, fill: 'white' });
+    return this.#holdings.add(style, await this.#fonts.acquire(guid, ({ fontFamily }) => (style.fontFamily = fontFamily)));
   }
 
   /** Gives back what a load returned, once no sprite shows it. An image is freed with its last holder. */
-  release(held: Texture | AtlasTextures): void {
+  release(held: Held): void {
     this.#holdings.release(held);
   }
 
@@ -126,26 +103,13 @@ export class PixiAssets {
     this.#holdings.close();
     this.#cuts.close();
     this.#images.close();
+    this.#fonts.close();
     this.#decoder.close();
     this.#stop();
   }
 
   #sprites(): SpriteIndex {
     return (this.#index ??= new SpriteIndex(this.#assets));
-  }
-
-  // PixiJS shares a source by its URL, which stays the same when only a setting of the sampler changes.
-  #count(image: Image, change: number): Image {
-    if (image.bitmap) {
-      if (change > 0) return image;
-      image.source.destroy();
-      image.bitmap.close();
-      return image;
-    }
-    const loads = (this.#loadsByUrl.get(image.url) ?? 0) + change;
-    this.#loadsByUrl.set(image.url, loads);
-    if (loads === 0 && this.#loadsByUrl.delete(image.url)) void Loader.unload(image.url);
-    return image;
   }
 
   /** `key` is a sprite's GUID, and after a space that of the one atlas to take it from. */
@@ -159,19 +123,47 @@ export class PixiAssets {
 
   async #cut(key: string): Promise<Cut> {
     const placement = this.#place(key);
-    if (!placement) throw new AssetError('asset.missing', key, 'is not in the manifest');
-    let source = Texture.EMPTY.source;
+    const { path = key, packedIn } = this.#assets.find(key) ?? {};
+    if (!placement) throw new AssetError('asset.missing', path, packedIn ? `ships only as its slices, in ${packedIn.join(' and ')}` : 'is not in the manifest');
+    let picture!: Picture;
     const { url, settings, hasAlpha } = placement;
-    const release = await this.#images.acquire(JSON.stringify({ url, settings, hasAlpha }), (image) => ({ source } = image));
-    return { placement, source, release };
+    const release = await this.#images.acquire(JSON.stringify({ url, settings, hasAlpha }), (loaded) => (picture = loaded));
+    return { placement, picture, release };
   }
 
-  async #textureOf(key: string): Promise<[Texture, () => void]> {
-    const texture = new Texture({ source: Texture.EMPTY.source, frame: new Rectangle(0, 0, 1, 1), dynamic: true });
-    const release = await this.#cuts.acquire(key, (cut) => adopt(texture, cut));
+  /** Returns the image's source if no texture is left on it. */
+  #leave(image: string, texture: Texture): LiveSource | undefined {
+    const shared = this.#sources.get(image);
+    shared?.textures.delete(texture);
+    return !shared?.textures.size && this.#sources.delete(image) ? shared?.source : undefined;
+  }
+
+  async #textureOf(key: string): Promise<[Texture, Release]> {
+    const texture = new LiveTexture();
+    let image = '';
+    const release = await this.#cuts.acquire(key, ({ placement, picture }) => {
+      // A Graphics may go on drawing with the source that its sprite has moved from, which must therefore stay usable.
+      if (image !== placement.image) this.#leave(image, texture)?.unload();
+      image = placement.image;
+      const shared = this.#sources.get(image) ?? { source: new LiveSource(), textures: new Set() };
+      this.#sources.set(image, shared);
+      shared.textures.add(texture);
+      texture.adopt(placement, shared.source.adopt(picture));
+    });
     return [texture, () => {
       texture.destroy();
+      this.#leave(image, texture)?.destroy();
       release();
     }];
+  }
+
+  async #texturesOf(keys: string[]): Promise<[Texture[], Release]> {
+    const results = await Promise.allSettled(keys.map((key) => this.#textureOf(key)));
+    const loaded = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+    const releaseAll = (): void => loaded.forEach(([, release]) => release());
+    const failure = results.find((result) => result.status === 'rejected');
+    if (!failure) return [loaded.map(([texture]) => texture), releaseAll];
+    releaseAll();
+    throw failure.reason;
   }
 }

@@ -6,6 +6,8 @@ import { selectVariant, variantFile } from './variants.js';
 /** Where a sprite's pixels are, and how large it is drawn. */
 export interface Placement extends Pick<SpriteShape, 'pivot' | 'border'> {
   label: string;
+  /** Names the image, whatever its version. */
+  image: string;
   url: string;
   settings?: TextureSettings;
   /** Unknown for an image that was only copied. */
@@ -23,27 +25,29 @@ function regionOf({ x, y, w, h }: Rect, width: number, height: number, settings?
   return { x: x / width, y: (settings?.flipY ? rows - y - h : y) / height, w: w / width, h: h / height };
 }
 
+function shapeOf({ rect, pivot, border, rotated, trim }: Omit<AtlasFrame, 'page'>): Pick<Placement, 'size' | 'kept' | 'pivot' | 'border' | 'rotated'> {
+  const [w, h] = rotated ? [rect.h, rect.w] : [rect.w, rect.h];
+  return { size: trim ? { w: trim.w, h: trim.h } : { w, h }, kept: trim && { x: trim.x, y: trim.y, w, h }, pivot, border, rotated };
+}
+
 /** An atlas knows an unsliced image by this, even a 3d one, whose sprite the manifest does not list. */
-function implicitSpriteGuid(image: string): string {
+export function implicitSpriteGuid(image: string): string {
   const fnv1a = (text: string): number => [...text].reduce((hash, letter) => Math.imul(hash ^ letter.charCodeAt(0), 16777619), 2166136261) >>> 0;
   const digits = [0, 1, 2, 3].map((part) => fnv1a(`${part}:sprite:${image}`).toString(16).padStart(8, '0')).join('');
   return digits.replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
-export function placeFrame(assets: Assets, { path, atlas }: Entry, frame: AtlasFrame): Placement {
+export function placeFrame(assets: Assets, { guid, path, atlas }: Entry, frame: AtlasFrame): Placement {
   const page = atlas?.pages[frame.page];
   if (!atlas || !page) throw new AssetError('asset.missing', path, `has no page ${frame.page}`);
-  const { name, rect, pivot, border, rotated, trim } = frame;
-  const [w, h] = rotated ? [rect.h, rect.w] : [rect.w, rect.h];
   return {
-    label: name,
+    label: frame.name,
+    image: `${guid} ${frame.page}`,
     url: assets.fileUrl(variantFile(`${path}~page${frame.page}`, selectVariant(atlas.texture, '2d'))),
     settings: atlas.texture,
     hasAlpha: page.hasAlpha,
-    region: regionOf(rect, page.w, page.h, atlas.texture),
-    size: trim ? { w: trim.w, h: trim.h } : { w, h },
-    kept: trim && { x: trim.x, y: trim.y, w, h },
-    pivot, border, rotated,
+    region: regionOf(frame.rect, page.w, page.h, atlas.texture),
+    ...shapeOf(frame),
   };
 }
 
@@ -81,16 +85,16 @@ export class SpriteIndex {
     if (packed) return placeFrame(this.#assets, ...packed);
     const entry = (named && this.#assets.find(`${named.path}#default`)) ?? named;
     const image = entry?.sprite ? this.#assets.find(entry.sprite.texture) : entry;
-    if (!entry || image?.type !== 'texture') return undefined;
+    if (!entry || image?.type !== 'texture' || image.packedIn) return undefined;
 
     const { texture, textureCache: figures } = image;
     // An image without a type repeats, as on a model. On a sprite, that would draw each edge along the opposite one.
     const settings: TextureSettings | undefined = texture && image.textureType === '3d' ? { ...texture, wrapS: 'clamp', wrapT: 'clamp' } : texture;
-    const common = { label: entry.name, url: this.#assets.textureUrl(image.guid, '2d'), settings, hasAlpha: figures?.hasAlpha };
+    const common = { label: entry.name, image: image.guid, url: this.#assets.textureUrl(image.guid, '2d'), settings, hasAlpha: figures?.hasAlpha };
     if (entry.sprite) {
-      const { rect, sheetW, sheetH, pivot, border } = entry.sprite;
+      const { rect, sheetW, sheetH } = entry.sprite;
       const rows = figures ? (sheetH * figures.contentHeight) / figures.height : sheetH;
-      return { ...common, region: regionOf(rect, sheetW, sheetH, settings, rows), size: { w: rect.w, h: rect.h }, pivot, border };
+      return { ...common, region: regionOf(rect, sheetW, sheetH, settings, rows), ...shapeOf(entry.sprite) };
     }
     return {
       ...common,

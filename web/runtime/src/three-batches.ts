@@ -54,7 +54,8 @@ export class SharedDraw {
     const ids = new Map(geometries.map((geometry) => [geometry, batch.addGeometry(geometry)]));
     this.#members = meshes.map((mesh) => ({ mesh, geometry: mesh.geometry, id: batch.addInstance(ids.get(mesh.geometry) ?? 0), matrix: new Matrix4() }));
     // It culls each member itself, and the members stand for it in rays and boxes.
-    this.#batch = Object.assign(batch, { frustumCulled: false, raycast: (): void => {} });
+    const { castShadow = false, receiveShadow = false } = meshes[0] ?? {};
+    this.#batch = Object.assign(batch, { castShadow, receiveShadow, frustumCulled: false, raycast: (): void => {} });
     batch.computeBoundingBox();
     batch.boundingBox?.makeEmpty();
     level.add(batch);
@@ -76,6 +77,7 @@ export class SharedDraw {
   }
 
   dispose(): void {
-    this.#batch.dispose();
+    for (const { mesh } of this.#members) mesh.boundingSphere = undefined;
+    this.#batch.removeFromParent().dispose();
   }
 }

@@ -2,7 +2,6 @@
 // of the instance's own nodes are left behind, its other nodes move in, and its skins are bound to the instance's bones.
 // Geometry and materials are never copied, so every instance that wears a part shares them on the GPU.
 import { AnimationClip, type Bone, type Mesh, type Object3D, Skeleton, type SkinnedMesh } from 'three';
-import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { AssetError } from './error.js';
 
 interface NodeData {
@@ -10,19 +9,20 @@ interface NodeData {
   gltfExtensions?: { ASOBO_unique_id?: { id?: string } };
 }
 
-/** What one level of a part has added to one level of an instance. */
+/** What a part has added to an instance. */
 export interface Graft {
   roots: Object3D[];
-  skeletons: Skeleton[];
-  /** From the name of each node that was left behind to that of its twin. */
+  /** From each node that was left behind to its twin. */
+  twins: Map<Object3D, Object3D>;
+  /** The same by name, without the meshes. */
   names: Map<string, string>;
 }
 
 const declaredIdOf = (object: Object3D): string | undefined => (object.userData as NodeData).gltfExtensions?.ASOBO_unique_id?.id;
 const idOf = (object: Object3D): string | undefined => declaredIdOf(object) ?? (object.userData as NodeData).name;
 
-/** `scenes` holds each scene of the part as a child, and stays as it is. */
-export function graft(level: Object3D, scenes: Object3D, path: string): Graft {
+/** `part` is a copy that holds each scene as a child, and is taken apart. */
+export function graft(level: Object3D, part: Object3D, path: string): Graft {
   const known = new Map<string, Object3D>();
   for (const root of level.children) {
     root.traverse((object) => {
@@ -30,7 +30,6 @@ export function graft(level: Object3D, scenes: Object3D, path: string): Graft {
       if (id !== undefined && !known.has(id)) known.set(id, object);
     });
   }
-  const part = clone(scenes);
   const skinned = part.getObjectsByProperty('isSkinnedMesh', true) as SkinnedMesh[];
   const twins = new Map<Object3D, Object3D>();
   const moves: [Object3D, Object3D][] = [];
@@ -67,7 +66,7 @@ export function graft(level: Object3D, scenes: Object3D, path: string): Graft {
   }
   return {
     roots: moves.map(([object]) => object),
-    skeletons: skinned.map(({ skeleton }) => skeleton),
+    twins,
     names: new Map([...twins].filter(([object]) => !(object as Mesh).isMesh).map(([object, twin]) => [object.name, twin.name])),
   };
 }

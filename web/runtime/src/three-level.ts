@@ -22,9 +22,9 @@ class Detail extends LOD {
     // The raycaster visits the children anyway.
   }
 
-  override copy(source: this): this {
+  override copy(source: this, recursive = true): this {
     this.box.copy(source.box);
-    return super.copy(source);
+    return recursive ? super.copy(source) : Object3D.prototype.copy.call(this, source, false) as this;
   }
 }
 

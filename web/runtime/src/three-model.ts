@@ -1,128 +1,130 @@
-import {
-  type AnimationAction, type AnimationClip, AnimationMixer, type Camera, type InstancedMesh, LOD, type Mesh, type Object3D,
-  type Object3DEventMap, type SkinnedMesh,
-} from 'three';
-import { clone } from 'three/addons/utils/SkeletonUtils.js';
+import { type AnimationAction, type AnimationClip, AnimationMixer, type Camera, LOD, Object3D, type Object3DEventMap } from 'three';
 import { AssetError } from './error.js';
+import type { ClipName } from './references.js';
+import { suspendActions } from './three-actions.js';
 import { SharedDraw } from './three-batches.js';
 import { type Graft, graft, mergeClips } from './three-graft.js';
-import { type Collider, type ColliderSources, collidersBelow, hideFromRays } from './three-level.js';
-
-/** One version of a model, whose geometry and materials all its instances share. */
-export interface Template {
-  path: string;
-  /** `scenes` holds the shown scene and all the others. */
-  levels: { scene: Object3D; scenes: Object3D; distance: number }[];
-  clips: AnimationClip[];
-  colliders: ColliderSources;
-  isLevel: boolean;
-}
-
-/** Makes a level move with the first, which alone has clips, by sharing its very transforms and morph weights. */
-function follow(leader: Object3D, follower: Object3D): void {
-  for (const key of ['position', 'rotation', 'quaternion', 'scale'] as const) Object.defineProperty(follower, key, { value: leader[key] });
-  const weights = (leader as Mesh).morphTargetInfluences;
-  if (weights && (follower as Mesh).morphTargetInfluences) (follower as Mesh).morphTargetInfluences = weights;
-  follower.children.forEach((child, i) => {
-    const twin = leader.children[i]?.name === child.name ? leader.children[i] : leader.children.find(({ name }) => name === child.name);
-    if (twin) follow(twin, child);
-  });
-}
-
-function isSameClip(a: AnimationClip, b: AnimationClip): boolean {
-  return a.name === b.name && a.tracks.length === b.tracks.length && a.tracks.every((track, i) => track === b.tracks[i]);
-}
+import { type Collider, collidersBelow } from './three-level.js';
+import type { Template } from './three-template.js';
+import { Tree, pairUp } from './three-tree.js';
 
 /** A submodel or a garment on one instance. */
 export class Part {
   /** @internal */
   template?: Template;
   /** @internal */
-  grafts: Graft[] = [];
+  worn?: Graft & { tree: Tree };
 
-  /** The nodes that it has added to the first level. */
+  /** The nodes that it has added. */
   get objects(): Object3D[] {
-    return this.grafts[0]?.roots ?? [];
+    return this.worn?.roots ?? [];
   }
 }
 
 export interface ModelEventMap extends Object3DEventMap {
-  /** The levels were replaced by a new version. */
+  /** It has taken on a new version. */
   reload: object;
 }
 
-/** An instance of a model. Whatever moves a node of its first level moves that of every level. */
+/** An instance of a model. Every level's `object` shows the same nodes, and says by `visible` whose geometry they draw. */
 export class Model extends LOD<ModelEventMap> {
   /** Update it each frame. */
   readonly mixer = new AnimationMixer(this);
   /** @internal */
   guid = '';
-  #path = '';
-  #ownClips: AnimationClip[] = [];
-  readonly #boundClips = new Map<string, AnimationClip[]>();
+  #template?: Template;
+  #tree = new Tree();
+  #views: Object3D[] = [];
+  #shown = 0;
+  #boundClips = new Map<string, AnimationClip[]>();
   readonly #parts = new Set<Part>();
-  #colliders: ColliderSources = { shapes: [], meshes: new Map() };
   #sharedDraws: SharedDraw[] = [];
-  #owned: { dispose(): void }[] = [];
+  // No loader knows of a clone, so that a game may just drop it. It follows this one's versions.
+  #original?: Model;
 
   /** Plays the clip of that name, which goes on through a reload. */
-  play(name: string): AnimationAction {
+  play<Name extends string>(name: ClipName<Name>): AnimationAction {
     const clip = this.animations.find((each) => each.name === name);
     if (clip) return this.mixer.clipAction(clip).play();
     const names = this.animations.map((each) => each.name).join(', ') || 'none';
-    throw new AssetError('model.no-clip', this.#path, `has no clip "${name}". It has: ${names}`);
+    throw new AssetError('model.no-clip', this.#template?.parts.path ?? '', `has no clip "${name}". It has: ${names}`);
   }
 
-  override update(camera: Camera): void {
-    super.update(camera);
-    for (const each of this.#sharedDraws) each.update();
+  /** Fetches every level now, where each would else come when it is first needed. */
+  async loadLevels(): Promise<void> {
+    const templates = [this.#template, ...[...this.#parts].map(({ template }) => template)];
+    await Promise.all(templates.flatMap((template) => template?.parts.distances.slice(1).map((_, i) => template.loadLevel(i + 1))));
   }
 
   /** Its colliders and triggers where they now are, as physics engines take them. */
   colliders(): Collider[] {
-    return this.levels[0] ? collidersBelow(this.levels[0].object, this.#colliders) : [];
+    return this.#template ? collidersBelow(this.#tree.root, this.#template.parts.colliders) : [];
+  }
+
+  override update(camera: Camera): void {
+    super.update(camera);
+    this.#showLevel();
+    for (const each of this.#sharedDraws) each.update();
+  }
+
+  override updateMatrixWorld(force?: boolean): void {
+    const latest = this.#original && this.#original.#template;
+    if (latest && latest !== this.#template) this.adopt(latest);
+    this.#showLevel();
+    super.updateMatrixWorld(force);
+  }
+
+  /** A clone has its own nodes, skeleton and mixer, with what the game has changed and attached. It stands at rest. */
+  override copy(source: this): this {
+    Object3D.prototype.copy.call(this, source, false);
+    Object.assign(this, { guid: source.guid, autoUpdate: source.autoUpdate, animations: [] });
+    if (!source.#template) return this;
+    const pairs = new Map<Object3D, Object3D>();
+    source.#whileAtRest(() => {
+      for (const child of source.children) this.add(child.clone());
+      pairUp(source, this, pairs);
+      this.#tree = source.#tree.translate(pairs);
+      for (const { template, worn } of source.#parts) {
+        const roots = worn?.roots.flatMap((root) => pairs.get(root) ?? []) ?? [];
+        this.#parts.add(Object.assign(new Part(), { template, worn: worn && { ...worn, roots, tree: worn.tree.translate(pairs) } }));
+      }
+    });
+    this.#original = source.#original ?? source;
+    this.#template = source.#template;
+    this.#boundClips = new Map(source.#boundClips);
+    this.#shown = source.#shown;
+    for (const level of source.levels) {
+      const object = source.#views.includes(level.object) ? this.#addView(level.object.visible) : pairs.get(level.object);
+      if (object) this.levels.push({ ...level, object });
+    }
+    this.#whileAtRest(() => {});
+    return this;
   }
 
   /** @internal */
-  adopt({ path, levels, clips, colliders, isLevel }: Template): void {
-    const resume = this.#notePlaying();
-    const isReload = this.levels.length > 0;
-    const shown = Math.min(this.levels.findIndex(({ object }) => object.visible), levels.length - 1);
-    this.dropLevels();
-    this.#path = path;
-    this.#colliders = colliders;
-    this.#ownClips = clips;
-    for (const [index, { scene, distance }] of levels.entries()) {
-      const level = clone(scene);
-      level.visible = index === Math.max(shown, 0);
-      level.traverse((object) => {
-        hideFromRays(object);
-        if ((object as SkinnedMesh).isSkinnedMesh) this.#owned.push((object as SkinnedMesh).skeleton);
-        if ((object as InstancedMesh).isInstancedMesh) this.#owned.push(object as InstancedMesh);
-      });
-      if (this.levels[0]) follow(this.levels[0].object, level);
-      if (isLevel) this.#sharedDraws = SharedDraw.below(level);
-      this.addLevel(level, distance);
-    }
-    for (const part of this.#parts) this.#graft(part);
-    resume();
-    if (isReload) this.dispatchEvent({ type: 'reload' });
+  adopt(template: Template): void {
+    const before = this.#template;
+    this.#whileAtRest(() => {
+      for (const part of this.#parts) this.#ungraft(part);
+      this.#template = template;
+      const { root } = this.#tree.adopt(template.parts.scene);
+      if (!before) this.add(root);
+      this.#setLevels(template.parts.distances, before?.parts.distances ?? []);
+      for (const part of this.#parts) this.#graft(part);
+    });
+    if (before) this.dispatchEvent({ type: 'reload' });
   }
 
   /** @internal Binds clips from another file by the names of their nodes, in place of those that had that key. */
   bindClips(key: string, clips: AnimationClip[]): void {
-    if (this.#boundClips.get(key) === clips) return;
-    const resume = this.#notePlaying();
-    this.#boundClips.set(key, clips);
-    resume();
+    if (this.#boundClips.get(key) !== clips) this.#whileAtRest(() => this.#boundClips.set(key, clips));
   }
 
   /** @internal Puts on the part, or its new version. Without a template, takes it off. */
   wear(part: Part, template?: Template): void {
-    const resume = this.#notePlaying();
-    this.#ungraft(part);
-    this.#parts.delete(part);
-    try {
+    this.#whileAtRest(() => {
+      this.#ungraft(part);
+      this.#parts.delete(part);
       // Another part may have hung from a node of this one.
       for (const other of this.#parts) {
         if (other.objects.every((object) => this.getObjectById(object.id))) continue;
@@ -133,60 +135,74 @@ export class Model extends LOD<ModelEventMap> {
       part.template = template;
       this.#graft(part);
       this.#parts.add(part);
-    } catch (error) {
-      this.#ungraft(part);
-      throw error;
-    } finally {
-      resume();
-    }
-  }
-
-  #graft(part: Part): void {
-    const { levels = [], path = '' } = part.template ?? {};
-    for (const [index, { object }] of this.levels.entries()) {
-      const source = levels[Math.min(index, levels.length - 1)];
-      if (!source) return;
-      const added = graft(object, source.scenes, path);
-      part.grafts.push(added);
-      for (const [i, root] of added.roots.entries()) {
-        const leader = part.objects[i];
-        if (index > 0 && leader?.name === root.name) follow(leader, root);
-      }
-    }
-  }
-
-  #ungraft(part: Part): void {
-    for (const { roots, skeletons } of part.grafts.splice(0)) {
-      for (const root of roots) root.removeFromParent();
-      for (const skeleton of skeletons) skeleton.dispose();
-    }
-  }
-
-  /** Returns a function to call after a change, which gathers the clips anew, and plays on those that were playing. */
-  #notePlaying(): () => void {
-    const before = this.animations;
-    const playing = before.flatMap((clip) => this.mixer.existingAction(clip) ?? []).filter((action) => action.isScheduled());
-    const states = playing.map((action) => {
-      const { time, timeScale, weight, paused, enabled, loop, repetitions, clampWhenFinished } = action;
-      return { name: action.getClip().name, state: { time, timeScale, weight, paused, enabled, loop, repetitions, clampWhenFinished } };
     });
-    return () => {
-      let clips = this.#ownClips;
-      for (const bound of this.#boundClips.values()) clips = mergeClips(clips, bound);
-      for (const { template, grafts } of this.#parts) clips = mergeClips(clips, template?.clips ?? [], grafts[0]?.names);
-      // A clip that is as it was stays the same object, so that its action, and a fade that is under way, go on.
-      this.animations = clips.map((clip) => before.find((old) => isSameClip(old, clip)) ?? clip);
-      for (const old of before) if (!this.animations.includes(old)) this.mixer.uncacheClip(old);
-      for (const { name, state } of states) if (clips.some((clip) => clip.name === name)) Object.assign(this.play(name), state);
-      this.mixer.update(0);
-    };
   }
 
   /** @internal */
-  dropLevels(): void {
-    this.mixer.stopAllAction().uncacheRoot(this);
+  unload(): void {
+    this.removeFromParent().mixer.stopAllAction().uncacheRoot(this);
     for (const part of this.#parts) this.#ungraft(part);
-    for (const { object } of this.levels.splice(0)) this.remove(object);
-    for (const each of [...this.#owned.splice(0), ...this.#sharedDraws.splice(0)]) each.dispose();
+    for (const each of [this.#tree, ...this.#sharedDraws.splice(0)]) each.dispose();
+    this.remove(this.#tree.root).levels.length = 0;
+    this.#template = this.#original = undefined;
+  }
+
+  #addView(visible: boolean): Object3D {
+    const view = Object.assign(Object.create(this.#tree.root) as Object3D, { visible });
+    this.#views.push(view);
+    return view;
+  }
+
+  /** A distance that the game has set stays, as does a level that it has added. */
+  #setLevels(distances: number[], before: number[]): void {
+    const shown = Math.min(this.#views.findIndex(({ visible }) => visible), distances.length - 1);
+    const gone = this.#views.splice(distances.length);
+    if (gone.some(({ visible }) => visible)) Object.assign(this.#views[shown] ?? {}, { visible: true });
+    const levels = this.levels.filter(({ object }) => !gone.includes(object));
+    for (const [index, distance] of distances.entries()) {
+      const level = levels.find(({ object }) => object === this.#views[index]);
+      if (!this.#views[index]) levels.push({ object: this.#addView(index === 0), distance, hysteresis: 0 });
+      else if (level && level.distance === before[index]) level.distance = distance;
+    }
+    this.levels.splice(0, Infinity, ...levels.sort((a, b) => a.distance - b.distance));
+  }
+
+  #showLevel(): void {
+    if (!this.#template) return;
+    const index = this.#views.findIndex(({ visible }) => visible);
+    if ((index < 0) !== (this.#shown < 0)) this.#tree.root.visible = index >= 0;
+    this.#shown = index;
+    this.#tree.show(this.#template.levelFor(index));
+    for (const { worn, template } of this.#parts) worn?.tree.show(template?.levelFor(index));
+  }
+
+  #graft(part: Part): void {
+    if (!part.template) return;
+    const tree = new Tree().adopt(part.template.parts.scenes);
+    const added = graft(this.#tree.root, tree.root, part.template.parts.path);
+    tree.standIns = added.twins;
+    part.worn = { ...added, tree };
+  }
+
+  #ungraft(part: Part): void {
+    part.worn?.tree.dispose();
+    for (const root of part.objects) root.removeFromParent();
+    part.worn = undefined;
+  }
+
+  /** Runs `change` on the plain first level, with no clip on it, and then gathers the clips anew and plays on. */
+  #whileAtRest(change: () => void): void {
+    const resume = suspendActions(this.mixer, this.animations);
+    for (const each of this.#sharedDraws.splice(0)) each.dispose();
+    for (const tree of [this.#tree, ...[...this.#parts].map(({ worn }) => worn?.tree)]) tree?.show();
+    try {
+      change();
+    } finally {
+      let clips = this.#template?.parts.clips ?? [];
+      for (const bound of this.#boundClips.values()) clips = mergeClips(clips, bound);
+      for (const { template, worn } of this.#parts) clips = mergeClips(clips, template?.parts.clips ?? [], worn?.names);
+      this.animations = resume(clips);
+      if (this.#template?.parts.isLevel) this.#sharedDraws = SharedDraw.below(this.#tree.root);
+    }
   }
 }

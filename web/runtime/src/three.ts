@@ -1,17 +1,23 @@
-import { type AnimationClip, Group, LoadingManager, type Loader, type Mesh, type Object3D, ShaderChunk, Texture, TextureLoader } from 'three';
+import {
+  type AnimationClip, type DataTexture, Group, LoadingManager, type Loader, type Object3D, type Scene, ShaderChunk, Texture, TextureLoader,
+} from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import type { Assets } from './assets.js';
-import { AssetError } from './error.js';
+import { AssetError, loadError } from './error.js';
 import { Holdings, LiveCache } from './live-cache.js';
+import type { ClipName, Reference } from './references.js';
 import { attachDetails, loadColliderSources } from './three-level.js';
-import { Model, Part, type Template } from './three-model.js';
-import { LiveTexture, applySettings } from './three-texture.js';
+import { Model, Part } from './three-model.js';
+import { Sky, type SkyTextures, loadSkyTextures } from './three-sky.js';
+import { Template } from './three-template.js';
+import { LiveTexture, applySettings, turnOver } from './three-texture.js';
 import type { GpuSupport } from './variants.js';
 
 export type { Collider, ColliderShape, Motion } from './three-level.js';
 export type { Model, ModelEventMap, Part } from './three-model.js';
+export type { Sky } from './three-sky.js';
 
 export interface TextureOptions {
   /** Put the image's top at V = 1, as three.js's own planes and boxes expect. glTF meshes have it at V = 0. */
@@ -20,21 +26,12 @@ export interface TextureOptions {
 
 type Renderer = Parameters<KTX2Loader['detectSupport']>[0];
 type Release = () => void;
-type LoadedTemplate = Template & { textures: Release[] };
+type Held = Texture | Model | Part | Sky;
 
 // GLTFLoader resolves an image's URI against this, which leaves the path that the manifest knows it by.
 const SHIPPED = 'https://shipped.invalid';
 
-function disposeScene(scene: Object3D): void {
-  scene.traverse((object) => {
-    const { geometry, material = [] } = object as Partial<Mesh>;
-    geometry?.dispose();
-    for (const each of [material].flat()) {
-      for (const value of Object.values(each)) if (value instanceof Texture) value.dispose();
-      each.dispose();
-    }
-  });
-}
+const scenesOf = ({ scene, scenes }: GLTF): Object3D => new Group().add(scene, ...scenes);
 
 /** Loads textures and models for one renderer. Each load is a hold on shared data, until it is released. */
 export class ThreeAssets {
@@ -42,9 +39,10 @@ export class ThreeAssets {
   readonly #ktx2: KTX2Loader;
   readonly #gpu: GpuSupport;
   readonly #images: LiveCache<Texture>;
-  readonly #templates: LiveCache<LoadedTemplate>;
+  readonly #templates: LiveCache<Template>;
+  readonly #skies: LiveCache<SkyTextures>;
   readonly #listeners = new Set<(guid: string) => void>();
-  readonly #holdings = new Holdings<Texture | Model | Part>();
+  readonly #holdings = new Holdings<Held>();
   readonly #clipFiles = new Map<string, Promise<AnimationClip[]>>();
   readonly #partsOf = new WeakMap<Model, Set<Part>>();
 
@@ -71,16 +69,20 @@ export class ThreeAssets {
     this.#templates = new LiveCache(assets, {
       versionOf: (guid) => this.#versionOf(guid, 'modelCache'),
       load: (guid) => this.#loadTemplate(guid),
-      free: ({ levels, textures }) => {
-        for (const { scenes } of levels) disposeScene(scenes);
-        for (const release of textures) release();
-      },
+      inherit: (template, earlier) => template.materials.inherit(earlier.materials),
+      free: (template) => template.dispose(),
+      replaced,
+    });
+    this.#skies = new LiveCache(assets, {
+      versionOf: (guid) => assets.find(guid)?.hash,
+      load: (guid) => loadSkyTextures(assets, guid, (url) => this.#ktx2.loadAsync(url)),
+      free: ({ background, lighting }) => [background, lighting].forEach((texture) => texture.dispose()),
       replaced,
     });
   }
 
   /** A texture with the wrap, colour space, filter and mips of its settings. Its image is shared with other loads. */
-  async loadTexture(reference: string, { flipY = false }: TextureOptions = {}): Promise<Texture> {
+  async loadTexture<Path extends string>(reference: Reference<Path, 'texture'>, { flipY = false }: TextureOptions = {}): Promise<Texture> {
     const [texture, release] = await this.#viewOf(this.#assets.resolve(reference, 'texture').guid);
     if (flipY) {
       texture.repeat.y = -1;
@@ -90,7 +92,7 @@ export class ThreeAssets {
   }
 
   /** A new instance, which shares geometry, materials and textures with the others. */
-  async loadModel(reference: string): Promise<Model> {
+  async loadModel<Path extends string>(reference: Reference<Path, 'model'>): Promise<Model> {
     const { guid, name } = this.#assets.resolve(reference, 'model');
     const model = Object.assign(new Model(), { name, guid });
     const parts = new Set<Part>();
@@ -98,13 +100,13 @@ export class ThreeAssets {
     const release = await this.#templates.acquire(guid, (template) => model.adopt(template));
     return this.#holdings.add(model, () => {
       for (const part of parts) this.release(part);
-      model.removeFromParent().dropLevels();
+      model.unload();
       release();
     });
   }
 
   /** Merges a submodel into the instance, or dresses it in a garment, while it plays on. Release the part to take it off. */
-  async attach(model: Model, reference: string): Promise<Part> {
+  async attach<Path extends string>(model: Model, reference: Reference<Path, 'model'>): Promise<Part> {
     const { guid } = this.#assets.resolve(reference, 'model');
     const part = new Part();
     let latest: Template | undefined;
@@ -128,7 +130,7 @@ export class ThreeAssets {
   }
 
   /** An instance of one level of a model XML: its base, with each of its submodels attached. */
-  async loadAssembly(reference: string, { level = 0 }: { level?: number } = {}): Promise<Model> {
+  async loadAssembly<Path extends string>(reference: Reference<Path, 'assembly'>, { level = 0 }: { level?: number } = {}): Promise<Model> {
     const { assembly, path } = this.#assets.resolve(reference, 'assembly');
     const [base, ...submodels] = assembly?.levels[level]?.models ?? [];
     if (!base) throw new AssetError('model.no-level', path, `has no level ${level}`);
@@ -146,26 +148,37 @@ export class ThreeAssets {
    * Downloads clips that ship apart from the model, and binds them to the instance: those that `names` lists, or all.
    * With `from`, takes them from another model on the same skeleton. Each file is loaded once for all instances.
    */
-  async loadClips(model: Model, { names, from }: { names?: string[]; from?: string } = {}): Promise<void> {
+  async loadClips<Name extends string, Path extends string>(model: Model, { names, from }: { names?: ClipName<Name>[]; from?: Reference<Path, 'model'> } = {}): Promise<void> {
     const { path, rig = {}, modelCache } = this.#assets.resolve(from ?? model.guid, 'model');
     const files = [...rig.clipFiles ?? []];
     if (from && rig.clips && modelCache?.lodPaths[0]) files.push({ path: modelCache.lodPaths[0], clips: rig.clips });
     const missing = names?.find((name) => !rig.clips?.includes(name) && !files.some(({ clips }) => clips.includes(name)));
     if (missing !== undefined) throw new AssetError('model.no-clip', path, `has no clip "${missing}"`);
-    const wanted = files.filter(({ clips }) => !names || clips.some((name) => names.includes(name)));
+    const wanted = files.filter(({ clips }) => !names || clips.some((name) => (names as string[]).includes(name)));
     const loaded = await Promise.all(wanted.map((file) => this.#loadClipFile(file.path)));
     wanted.forEach((file, i) => model.bindClips(`${path} ${file.clips.join()}`, loaded[i] ?? []));
   }
 
-  /** Calls `listener` once a texture or a model has been swapped. Returns a function that ends that. */
+  /** Makes a sky the background and the lighting of `scene`, if one is given. */
+  async loadSky<Path extends string>(reference: Reference<Path, 'environment'>, scene?: Scene): Promise<Sky> {
+    const sky = new Sky(scene);
+    const release = await this.#skies.acquire(this.#assets.resolve(reference, 'environment').guid, (textures) => sky.adopt(textures));
+    return this.#holdings.add(sky, () => {
+      sky.leaveScene();
+      release();
+    });
+  }
+
+  /** Calls `listener` once a texture, a model or a sky has been swapped. Returns a function that ends that. */
   onReload(listener: (guid: string) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
   }
 
-  /** Gives back what a load returned. Shared data is freed with its last holder. */
-  release(held: Texture | Model | Part): void {
+  /** Gives back what a load returned, or a clone of a model. Shared data is freed with its last holder. */
+  release(held: Held): void {
     this.#holdings.release(held);
+    if (held instanceof Model) held.unload();
   }
 
   /** Releases everything, and ends the transcoder's workers. */
@@ -173,6 +186,7 @@ export class ThreeAssets {
     this.#holdings.close();
     this.#images.close();
     this.#templates.close();
+    this.#skies.close();
     this.#clipFiles.clear();
     this.#ktx2.dispose();
   }
@@ -185,7 +199,11 @@ export class ThreeAssets {
   async #loadImage(guid: string): Promise<Texture> {
     const { texture: settings, path } = this.#assets.resolve(guid, 'texture');
     const url = this.#assets.textureUrl(guid, '3d', this.#gpu);
-    const image = await (/\.ktx2\?/i.test(url) ? this.#ktx2 : new TextureLoader()).loadAsync(url);
+    const isExr = /\.exr\?/i.test(url);
+    // Few games have lightmaps, so that loader is fetched only for one.
+    const loader = isExr ? new (await import('three/addons/loaders/EXRLoader.js')).EXRLoader() : /\.ktx2\?/i.test(url) ? this.#ktx2 : new TextureLoader();
+    const image = await loader.loadAsync(url);
+    if (isExr) turnOver(image as DataTexture);
     if (settings) applySettings(image, settings);
     return Object.assign(image, { name: path });
   }
@@ -249,30 +267,28 @@ export class ThreeAssets {
     return clips;
   }
 
-  async #loadTemplate(guid: string): Promise<LoadedTemplate> {
-    const { path, modelCache, level, copies = {} } = this.#assets.resolve(guid, 'model');
+  async #loadTemplate(guid: string): Promise<Template> {
+    const { path, hash, modelCache: { lodPaths = [], lodDistances: distances = [] } = {}, level, copies = {} } = this.#assets.resolve(guid, 'model');
     const textures: Release[] = [];
-    const files = [...modelCache?.lodPaths ?? [], ...level?.detailPaths ?? []];
-    const results = await Promise.allSettled(files.map((file) => this.#loadLevel(file, copies, textures)));
-    const levels = results.map((result) => {
+    const release = (): void => textures.splice(0).forEach((each) => each());
+    const results = await Promise.allSettled([lodPaths[0] ?? path, ...level?.detailPaths ?? []].map((file) => this.#loadLevel(file, copies, textures)));
+    const [first, ...details] = results.map((result) => {
       if (result.status === 'fulfilled') return result.value;
-      for (const release of textures) release();
+      release();
       throw result.reason;
-    });
-    const details = levels.splice(modelCache?.lodPaths.length ?? 0).map(({ scene }) => scene);
-    const colliders = levels[0] ? await loadColliderSources(levels[0]) : { shapes: [], meshes: new Map() };
-    if (level && levels[0]) attachDetails(levels[0].scene, details);
-    const clips = levels[0]?.animations ?? [];
+    }) as [GLTF, ...GLTF[]];
+    const colliders = await loadColliderSources(first);
+    if (level) attachDetails(first.scene, details.map(({ scene }) => scene));
     // A track knows a node without a name by its UUID, which a clone does not keep.
-    const targets = new Set(clips.flatMap((clip) => clip.tracks.map((track) => track.name.split('.')[0])));
-    const nodesOf = ({ scene }: GLTF): Object3D[] => scene.getObjectsByProperty('isObject3D', true);
-    const [first = [], ...others] = levels.map(nodesOf);
-    first.forEach((node, i) => {
-      if (node.name || !targets.has(node.uuid)) return;
-      for (const twin of [node, ...others.map((nodes) => nodes[i])]) if (twin && !twin.name) twin.name = node.uuid;
+    const targets = new Set(first.animations.flatMap((clip) => clip.tracks.map((track) => track.name.split('.')[0])));
+    first.scene.traverse((node) => (node.name ||= targets.has(node.uuid) ? node.uuid : ''));
+    const fetchLevel = (index: number): Promise<Object3D | undefined> => this.#loadLevel(lodPaths[index] ?? path, copies, textures).then(scenesOf, (cause) => {
+      // After a later save, the new version fetches its own.
+      if (this.#assets.find(guid)?.hash === hash) this.#assets.report(loadError(path, cause));
+      return undefined;
     });
-    const withScenes = ({ scene, scenes }: GLTF, i: number): Template['levels'][number] => (
-      { scene, scenes: new Group().add(scene, ...scenes), distance: modelCache?.lodDistances[i] ?? 0 });
-    return { path, clips, colliders, isLevel: level !== undefined, textures, levels: levels.map(withScenes) };
+    return new Template({
+      path, scene: first.scene, scenes: scenesOf(first), distances, clips: first.animations, colliders, isLevel: level !== undefined, fetchLevel, release,
+    });
   }
 }

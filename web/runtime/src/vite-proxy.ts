@@ -27,7 +27,8 @@ function isForPlayers({ method }: IncomingMessage, path: string): boolean {
 export function forward(request: IncomingMessage, response: ServerResponse, target: URL, path: string, allowedHosts: true | string[]): void {
   const authority = String(request.headers.host ?? request.headers[':authority'] ?? '');
   const host = authority.toLowerCase().replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1');
-  const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !name.startsWith(':')));
+  // All the apps on localhost share their cookies, which smelt has no use for, and which can outgrow its limit on headers.
+  const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !name.startsWith(':') && name !== 'cookie'));
   headers.host = authority;
   if (!isLoopback(host) || !isLoopback(request.socket.remoteAddress ?? '')) {
     if (!isAllowed(host, allowedHosts) || !isForPlayers(request, path)) {

@@ -1,8 +1,11 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Plugin, ResolvedConfig, ViteDevServer } from 'vite';
+import type { Manifest } from './manifest.js';
+import { configIn, optionsModule } from './vite-options.js';
 import { type CommandLine, findProgram, messageLogger, runProgram } from './vite-program.js';
 import { forward } from './vite-proxy.js';
+import { defaultTypesFile, followTypes, writeTypes } from './vite-types.js';
 
 export interface SmeltOptions {
   /** The smelt project, relative to Vite's root. By default the root if it has a smelt.json, else `art`. */
@@ -15,9 +18,9 @@ export interface SmeltOptions {
   entries?: string[];
   /** The program, if it is not `$SMELT_PROGRAM`, that of the package smelt-assets, or `smelt` on PATH. */
   program?: string;
+  /** The file for the types of asset paths and clip names, relative to Vite's root, or `false` for none. */
+  types?: string | false;
 }
-
-const VIRTUAL = 'virtual:smelt';
 
 // Each loader must get the transcoder of its own version, so they come from the game's packages.
 const TRANSCODERS = {
@@ -25,6 +28,9 @@ const TRANSCODERS = {
   '/basis/basis_transcoder.wasm': 'three/examples/jsm/libs/basis/basis_transcoder.wasm',
   '/pixi-ktx/libktx.js': 'pixi.js/transcoders/ktx/libktx.js',
   '/pixi-ktx/libktx.wasm': 'pixi.js/transcoders/ktx/libktx.wasm',
+  '/babylon/basis_transcoder.js': '@babylonjs/core/assets/Basis/basis_transcoder.js',
+  '/babylon/basis_transcoder.wasm': '@babylonjs/core/assets/Basis/basis_transcoder.wasm',
+  '/babylon/meshopt_decoder.js': '@babylonjs/core/assets/meshopt/meshopt_decoder.js',
 };
 
 /** By their URLs, the files of those that are installed. */
@@ -52,22 +58,24 @@ export default function smelt(options: SmeltOptions = {}): Plugin {
     return runProgram(program, [command, project, ...(options.profile ? ['--profile', options.profile] : []), ...entries, ...flags], onReport);
   }
 
+  function typesFile(): string | undefined {
+    const file = options.types ?? defaultTypesFile(config.root);
+    return file ? path.resolve(config.root, file) : undefined;
+  }
+
   function startServer(): Promise<{ target: URL; stop: () => Promise<void> }> {
     const logMessages = messageLogger(config.logger);
     return new Promise((resolve, reject) => {
-      let listening = false;
+      let target: URL | undefined;
       const { child, ended } = run('serve', ['--port', '0'], (report) => {
-        if (report.url) {
-          listening = true;
-          resolve({ target: new URL(report.url), stop });
-        }
-        if (listening) logMessages(report);
+        if (report.url) resolve({ target: (target = new URL(report.url)), stop });
+        if (target) logMessages(report);
         const what = report.baked?.length === 1 ? report.baked[0]?.path : `${report.built} assets`;
         if (report.built) config.logger.info(`[smelt] baked ${what}`, { timestamp: true });
       });
       const kill = (): void => void child.kill();
       process.once('exit', kill);
-      const over = ended.catch((error: Error) => (listening ? config.logger.error(`[smelt] ${error.message}`) : reject(error)));
+      const over = ended.catch((error: Error) => (target ? config.logger.error(`[smelt] ${error.message}`) : reject(error)));
       const stop = (): Promise<void> => {
         process.off('exit', kill);
         kill();
@@ -78,8 +86,11 @@ export default function smelt(options: SmeltOptions = {}): Plugin {
 
   async function configureServer(server: ViteDevServer): Promise<void> {
     const { target, stop } = await startServer();
-    const close = server.close;
-    server.close = () => Promise.all([close(), stop()]).then(() => {});
+    const types = typesFile();
+    const stopTypes = types ? followTypes(types, target, (text) => config.logger.warn(`[smelt] ${text}`)) : undefined;
+    // Every version of Vite closes its watcher when it stops or restarts, while not every one calls `server.close`.
+    const close = server.watcher.close.bind(server.watcher);
+    server.watcher.close = () => Promise.all([stopTypes?.(), close(), stop()]).then(() => {});
     const printUrls = server.printUrls;
     server.printUrls = () => {
       printUrls();
@@ -105,6 +116,8 @@ export default function smelt(options: SmeltOptions = {}): Plugin {
       logMessages(report);
       config.logger.info(`[smelt] ${report.built} assets baked, ${report.cached} cached`);
     }).ended;
+    const types = typesFile();
+    if (types) writeTypes(types, JSON.parse(readFileSync(path.join(output, 'assets.manifest.json'), 'utf8')) as Manifest);
     for (const [url, file] of findTranscoders(config.root)) {
       mkdirSync(path.dirname(path.join(output, url)), { recursive: true });
       copyFileSync(file, path.join(output, url));
@@ -112,27 +125,18 @@ export default function smelt(options: SmeltOptions = {}): Plugin {
   }
 
   return {
+    ...optionsModule(folder, () => config),
     name: 'smelt',
     // Vite need not watch the cache, which has several files for each asset.
-    config: () => ({ server: { watch: { ignored: ['**/.smelt/**'] } } }),
+    config: () => ({ server: { watch: { ignored: ['**/.smelt/**'] } }, worker: { plugins: () => [optionsModule(folder, () => config)] } }),
     async configResolved(resolved) {
       config = resolved;
       program = await findProgram(config.root, options.program);
     },
     configureServer,
-    resolveId: (id) => (id === VIRTUAL ? `\0${VIRTUAL}` : undefined),
-    load(id) {
-      if (id !== `\0${VIRTUAL}`) return undefined;
-      // With a relative base, pages at any depth find the site's root from where their scripts are.
-      const up = path.posix.relative(`/${config.build.assetsDir}`, '/') || '.';
-      const baseUrl = config.base === './'
-        ? `new URL(/* @vite-ignore */ ${JSON.stringify(`${up}/${folder}`)}, import.meta.url).href`
-        : JSON.stringify(config.base + folder);
-      return `export default { baseUrl: ${baseUrl}, live: ${config.command === 'serve'} };`;
-    },
     async writeBundle({ dir }) {
-      if (config.build.ssr) return;
-      await ship(dir ?? path.resolve(config.root, config.build.outDir));
+      const { build } = configIn(this, config);
+      if (!build.ssr) await ship(dir ?? path.resolve(config.root, build.outDir));
     },
   };
 }
