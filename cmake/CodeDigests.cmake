@@ -6,10 +6,14 @@ set(pixels "core image texture")
 set(models "core image model formats/* geometry avatar render playback assembly packs/* io script doctor retarget")
 set(bakes
   "Texture ${pixels} bake importers/texture"
-  "Atlas ${pixels} atlas bake importers/atlas"
+  "Atlas ${pixels} atlas bake importers/atlas importers/texture"
   "ModelRead ${models} texture bake importers/model"
   "Levels core model formats/gltf geometry bake importers/model"
   "Unreal core image formats/unreal packs/unreal importers/unreal"
+  "Audio core audio importers/audio"
+  "Font core image atlas font importers/font"
+  "Sky ${pixels} sky importers/sky"
+  "Script core script importers/script"
   "Data core image model importers/data")
 
 file(STRINGS ${LIBRARIES} libraries)

@@ -30,8 +30,9 @@ add('LICENSE');
 add(licences, 'licences');
 add('packaging/copyright', 'licences/README');
 // Debian's notices name these in place of repeating them.
-for (const name of ['Apache-2.0', 'MPL-2.0', 'GPL-3', 'BSD', 'CC0-1.0']) add(`/usr/share/common-licenses/${name}`, `licences/texts/${name}`);
+for (const name of ['Apache-2.0', 'MPL-2.0', 'GPL-3', 'LGPL-2', 'BSD', 'CC0-1.0']) add(`/usr/share/common-licenses/${name}`, `licences/texts/${name}`);
 for (const name of ['three', 'preact']) add(`node_modules/${name}/LICENSE`, `licences/${name}`);
+fs.copyFileSync(path.join(licences, '../lame-source.tar.xz'), path.join(packages, 'lame-source.tar.xz'));
 
 if (target === 'wasm') {
   for (const name of ['smelt.mjs', 'smelt.wasm', 'smelt-browser.mjs']) add(`build/wasm/bin/${name}`, `wasm/${name}`);

@@ -1,13 +1,17 @@
+#include "atlas/slicing.h"
+#include "audio/settings.h"
 #include "bake/atlas.h"
 #include "bake/model_settings.h"
 #include "config/sidecar.h"
 #include "core/json.h"
 #include "doctor/fixes.h"
+#include "font/settings.h"
 #include "io/load_model.h"
 #include "manuals.h"
 #include "packs/unity/load.h"
 #include "retarget/clip_settings.h"
 #include "retarget/settings.h"
+#include "sky/settings.h"
 
 namespace smelt::packaging {
 namespace {
@@ -30,6 +34,10 @@ std::string settingsSchema() {
   Json shared = schemaOf(declare(type) + declarePostprocessor(postprocessor) + declareKeepNames(keepNames) +
                          declareEncoding(encoding));
   shared["properties"].update({{"texture", {{"$ref", "#/$defs/texture"}}},
+                               {"slice", blockOf<SliceSettings>()},
+                               {"audio", blockOf<AudioSettings>()},
+                               {"font", blockOf<FontSettings>()},
+                               {"environment", blockOf<SkySettings>()},
                                {"model", blockOf<ModelSettings>()},
                                {"doctor", blockOf<FixOptions>()},
                                {"unity", blockOf<unity::PackOptions>()},

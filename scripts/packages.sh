@@ -7,6 +7,8 @@ build_packages=(
   libastcenc-dev libdeflate-dev libzstd-dev libsqlite3-dev
   libre2-dev libeigen3-dev liblua5.4-dev libmeshoptimizer-dev libdraco-dev libpugixml-dev
   libyaml-dev libxxhash-dev zlib1g-dev libcurl4-openssl-dev
+  libflac-dev libopus-dev libogg-dev libvorbis-dev libmp3lame-dev libebur128-dev
+  libharfbuzz-dev libfreetype-dev libbrotli-dev libtinyexr-dev
   libcpp-httplib-dev ca-certificates
 )
 inspector_packages=(nodejs npm)

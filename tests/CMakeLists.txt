@@ -26,7 +26,7 @@ set(layers_of_retarget commands)
 set(layers_of_structure core)
 
 # The tests of code that reads input, which every run of scripts/test repeats under the sanitizers.
-set(input_folders "/(core|image|model|formats/.*|assembly|packs/.*|cache|project|fuzz)$")
+set(input_folders "/(core|image|audio|model|formats/.*|assembly|packs/.*|cache|project|fuzz)$")
 add_custom_target(input_tests)
 
 # Each folder of *_test.cpp files is one program: tests/formats/gltf is test_gltf.

@@ -1,11 +1,11 @@
 // Sail round the island and pick up the crates. Under `vite dev`, save any file of ../lighthouse/art and watch it change.
-import { openAssets } from 'smelt-runtime';
+import { AudioAssets, bindFont, openAssets } from 'smelt-runtime';
 import { ThreeAssets } from 'smelt-runtime/three';
 import * as THREE from 'three';
 import options from 'virtual:smelt';
 
 const CRATES = 8;
-const SKY = 0xa8d4ee;
+const HAZE = 0xb9d6ec;
 
 const renderer = new THREE.WebGLRenderer({ antialias: true });
 const camera = new THREE.PerspectiveCamera(50, 1, 0.5, 2000);
@@ -15,10 +15,16 @@ const compass = document.querySelector('img')!;
 
 const assets = await openAssets(options);
 const loader = new ThreeAssets(assets, renderer);
-const [island, boat, planks] = await Promise.all([
+const speakers = new AudioContext();
+const sounds = new AudioAssets(assets, speakers);
+const [island, boat, planks, bell, surf] = await Promise.all([
   loader.loadModel('/models/island.glb'),
   loader.loadModel('/models/boat.glb'),
   loader.loadTexture('/textures/planks.png', { flipY: true }),
+  sounds.loadSound('/audio/bell.wav'),
+  sounds.loadSound('/audio/surf.wav'),
+  loader.loadSky('/skies/noon.hdr', scene),
+  bindFont(assets, '/fonts/sign.ttf', 'Sign'),
 ]);
 assets.bindImage(compass, '/ui/compass.png');
 
@@ -26,11 +32,12 @@ const shore = new THREE.Box3().setFromObject(island).getSize(new THREE.Vector3()
 const sea = new THREE.Mesh(new THREE.CircleGeometry(1000).rotateX(-Math.PI / 2), new THREE.MeshStandardMaterial({ color: 0x2b7fa8, roughness: 0.6 }));
 // Just under the island's own ring of surf.
 sea.position.y = -0.15;
-const sun = new THREE.DirectionalLight(0xfff4e0, 2.2);
-sun.position.set(1, 2, 1.5);
-scene.background = new THREE.Color(SKY);
-scene.fog = new THREE.Fog(SKY, 60, 500);
-scene.add(island, boat, sea, sun, new THREE.HemisphereLight(0xffffff, 0x47708a, 1.3));
+scene.fog = new THREE.Fog(HAZE, 60, 500);
+scene.add(island, boat, sea);
+
+// A browser keeps a page silent until the player has done something.
+surf.play({ volume: 0.4 });
+for (const type of ['keydown', 'pointerdown']) addEventListener(type, () => void speakers.resume());
 
 const crate = new THREE.Mesh(new THREE.BoxGeometry(1.4, 1.4, 1.4), new THREE.MeshStandardMaterial({ map: planks }));
 const crates = Array.from({ length: CRATES }, (_, i) => {
@@ -69,7 +76,7 @@ function collect(now: number): void {
     each.rotation.set(0.1 * Math.sin(now / 900 + i), i, 0);
     if (!each.visible || each.position.distanceTo(boat.position) > 2.5) continue;
     each.visible = false;
-    void new Audio(assets.url('/audio/bell.wav')).play();
+    bell.play();
   }
   const left = crates.filter((each) => each.visible).length;
   const text = left ? `${left} crates to go. Steer with the arrow keys, or hold the pointer.` : 'All the crates are aboard.';

@@ -7,7 +7,8 @@ maths_files=$(<cmake/musl_maths.txt)
 # In the order in which they need each other.
 libraries_of_target() {
   echo fmtlib utf8proc musl openssl zlib libdeflate libzstd xxhash sqlite3 highway libjpeg-turbo libspng \
-    libwebp tiff lcms2 libstb meshoptimizer draco pugixml libyaml re2 lua5.4
+    libwebp tiff lcms2 libstb meshoptimizer draco pugixml libyaml re2 lua5.4 \
+    tinyexr flac libogg opus libvorbis lame libebur128 brotli freetype harfbuzz
   [[ $target == wasm ]] || echo cpp-httplib curl  # there Node has the sockets
 }
 
@@ -233,6 +234,99 @@ recipe_lua5.4() {
   as_cpp=1 archive lua -DLUA_COMPAT_5_3 -- $(printf '%s\n' src/*.c | grep -vE '/(lua|luac|linit|liolib|loslib|loadlib)\.c')
   headers . src/{lua.h,lua.hpp,luaconf.h,lualib.h,lauxlib.h}
   provides lua5.4-c++ -llua
+}
+
+recipe_tinyexr() {
+  printf '#include <zlib.h>\n#define TINYEXR_IMPLEMENTATION\n#include "tinyexr.h"\n' >"$work/tinyexr.cc"
+  archive tinyexr -I. -Os -DTINYEXR_USE_OPENMP=0 -- "$work/tinyexr.cc"
+  headers . tinyexr.h
+  provides tinyexr "-ltinyexr -lz"
+}
+
+# Only the decoder. It and the encoders after it are built without their vector code, which rounds by the CPU.
+recipe_flac() {
+  local windows=()
+  [[ $target != windows-x64 ]] || windows=(src/share/win_utf8_io/win_utf8_io.c)
+  archive FLAC -Iinclude -Isrc/libFLAC/include -Os -DFLAC__{NO_ASM,NO_DLL,INTEGER_ONLY_LIBRARY} -DFLAC__HAS_OGG=0 -DHAVE_{STDINT_H,FSEEKO} \
+    -DENABLE_64_BIT_WORDS=0 -DCPU_IS_BIG_ENDIAN=0 -DPACKAGE_VERSION="\"$version\"" -include stdint.h -- \
+    src/libFLAC/{bitmath,bitreader,cpu,crc,fixed,float,format,lpc,md5,memory,stream_decoder}.c "${windows[@]}"
+  headers FLAC include/FLAC/*.h
+  provides flac -lFLAC -DFLAC__NO_DLL
+}
+
+recipe_libogg() {
+  headers ogg include/ogg/*.h
+  sed -E 's/@INCLUDE_\w+@/1/; s/@SIZE([0-9]+)@/int\1_t/; s/@USIZE([0-9]+)@/uint\1_t/' include/ogg/config_types.h.in \
+    >"$prefix/include/ogg/config_types.h"
+  archive ogg -- src/*.c
+  provides ogg -logg
+}
+
+recipe_opus() {
+  # shellcheck disable=SC2046
+  archive opus -I{.,include,celt,silk,silk/float} -Os -DOPUS_BUILD -DVAR_ARRAYS -DHAVE_LRINTF -U__SSE__ -DOPUS_EXPORT= -- \
+    $(grep -hoE '^(celt|silk|silk/float|src)/\w+\.c' {celt,silk,opus}_sources.mk)
+  headers . include/opus*.h
+  provides opus -lopus -DOPUS_EXPORT=
+}
+
+# It sorts with qsort and leaves ties open, which each system settles in its own way, so it gets a sort of its own.
+recipe_libvorbis() {
+  cp -r lib "$work"
+  sed -i 's/defined(__x86_64__)/0/' "$work/lib/os.h"
+  sed -i '/^#define _OS_H/a #include "stable_sort.h"' "$work/lib/os.h"
+  archive vorbis -I"$recipes/vorbis" -Iinclude -I"$work/lib" -Os -Dalloca=__builtin_alloca -- \
+    "$work"/lib/{analysis,bitrate,block,codebook,envelope,floor0,floor1,info,lpc,lsp,mapping0,mdct,psy,registry,res0}.c \
+    "$work"/lib/{sharedbook,smallft,synthesis,vorbisenc,window}.c
+  headers vorbis include/vorbis/*.h
+  provides vorbis "-lvorbis -logg"
+  provides vorbisenc "-lvorbis -logg"
+}
+
+# It is under the LGPL, so its source goes out beside the packages.
+recipe_lame() {
+  # shellcheck disable=SC2046
+  archive mp3lame -Iinclude -Ilibmp3lame -Os -DSTDC_HEADERS -DHAVE_{STDINT_H,LIMITS_H,ERRNO_H,FCNTL_H} \
+    -Dieee754_float32_t=float -include stdint.h -- $(printf '%s\n' libmp3lame/*.c | grep -v mpglib)
+  headers lame include/lame.h
+  tar -cJf "$prefix/lame-source.tar.xz" -C .. lame
+  provides lame -lmp3lame
+}
+
+recipe_libebur128() {
+  archive ebur128 -Iebur128/queue -Os -D_USE_MATH_DEFINES -U__SSE2_MATH__ -- ebur128/ebur128.c
+  headers . ebur128/ebur128.h
+  provides libebur128 -lebur128
+}
+
+# Only its encoder.
+recipe_brotli() {
+  archive brotli -Ic/include -Os -- c/{common,enc}/*.c
+  headers . c/include/brotli
+  provides libbrotlienc -lbrotli
+}
+
+# Only what draws the outlines of TrueType and OpenType fonts, without hints. HarfBuzz finds the glyphs.
+recipe_freetype() {
+  cp -r include "$work"
+  printf 'FT_USE_MODULE(%s)\n' FT_Driver_ClassRec,{tt,cff}_driver_class FT_Module_Class,{psaux,psnames,sfnt}_module_class \
+    FT_Renderer_Class,ft_{smooth,bitmap_sdf}_renderer_class >"$work/include/freetype/config/ftmodule.h"
+  sed -i -E '/^#define (FT_CONFIG_OPTION_(USE_LZW|USE_ZLIB|MAC_FONTS|SVG|ADOBE_GLYPH_LIST)|TT_CONFIG_OPTION_(BYTECODE_INTERPRETER|SUBPIXEL_HINTING|BDF|EMBEDDED_BITMAPS|COLOR_LAYERS))\b/d' \
+    "$work/include/freetype/config/ftoption.h"
+  archive freetype -I"$work/include" -Os -DFT2_BUILD_LIBRARY -- src/base/ft{base,bitmap,debug,init,mm,system}.c \
+    src/{cff/cff,psaux/psaux,psnames/psnames,sdf/sdf,sfnt/sfnt,smooth/smooth,truetype/truetype}.c
+  headers . "$work"/include/{freetype,ft2build.h}
+  provides freetype2 -lfreetype
+}
+
+# Its subsetter's one source file lacks the shaper, and the shaper's lacks the subsetter.
+recipe_harfbuzz() {
+  sort -u src/harfbuzz{,-subset}.cc | grep -vE 'coretext|directwrite|gdi|glib|graphite|uniscribe|hb-ft' >"$work/all.cc"
+  archive harfbuzz -std=c++14 -Isrc -Os -fno-exceptions -fno-rtti \
+    -DHB_{NO_AAT,NO_LEGACY,DISABLE_DEPRECATED,OPTIMIZE_SIZE} -DHB_NO_{BUFFER_SERIALIZE,BUFFER_VERIFY,BUFFER_MESSAGE,DRAW,GETENV,OPEN,SETLOCALE,MMAP} -- "$work/all.cc"
+  headers . src/hb*.h
+  provides harfbuzz -lharfbuzz
+  provides harfbuzz-subset -lharfbuzz
 }
 
 recipe_cpp-httplib() {

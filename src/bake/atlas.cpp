@@ -92,6 +92,7 @@ Settings declare(AtlasSettings& settings) {
       {.name = "trim", .field = &settings.trim, .help = "Cut transparent margins off"},
       {.name = "rotate", .field = &settings.layout.rotate, .help = "Let sprites lie on their side"},
       {.name = "shareIdentical", .field = &settings.shareIdentical, .help = "Store sprites with the same pixels once"},
+      {.name = "shipMembers", .field = &settings.shipMembers, .help = "Also ship each image by itself"},
   };
 }
 

@@ -14,6 +14,7 @@ struct AtlasSettings {
   LayoutOptions layout;
   bool trim = false;
   bool shareIdentical = false;
+  bool shipMembers = false;
 };
 
 Settings declare(AtlasSettings& settings);

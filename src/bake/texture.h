@@ -39,6 +39,7 @@ struct BakedTexture {
   int contentWidth = 0;  // the part that shows the source, which is all of it unless `snap` padded it
   int contentHeight = 0;
   bool hasAlpha = false;
+  std::string_view why;        // the word for what made `auto` pick the format, if it did
   size_t modelVariant = 0;     // the one that a glTF file may point at
   double worstBlockError = 0;  // of the first variant, if the hints ask for it
 };

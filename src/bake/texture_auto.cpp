@@ -45,6 +45,10 @@ class FormatPicker {
       BakedTexture exact = bakeExact(own);
       if (!settings_.maxBytes || std::cmp_less_equal(bytesOf(exact), *settings_.maxBytes)) {
         report.addMessages(own);
+        exact.why = isArt_                                                      ? "art"
+                    : image_.pixelCount() <= kSmallPixels                       ? "small"
+                    : format == TextureFormat::Webp && isLinear(settings_.role) ? "data"
+                                                                                : "size";
         return exact;
       }
     }
@@ -53,6 +57,10 @@ class FormatPicker {
     settings.hints.measureBlocks = !settings.minPsnr && !settings.maxBytes;
     settings.hints.triesEtc1s = format == TextureFormat::Ktx2Uastc && !settings.uastcRdoLambda;
     BakedTexture lossy = bakeTexture(image_, settings, report);
+    lossy.why = format != TextureFormat::Webp            ? "gpu"
+                : consumer() == TextureConsumer::Browser ? "browser"
+                : isOpaque(image_)                       ? "picture"
+                                                         : "alpha";
     return settings.hints.measureBlocks ? exactIfBetter(std::move(lossy), report) : lossy;
   }
 
@@ -145,13 +153,17 @@ class FormatPicker {
     const bool shows = lossy.worstBlockError > kVisibleBlockError * std::max(settings_.maxLoss, 1.0);
     // Encoding a JPEG or WebP file again can only lose detail, so it must at least save bytes.
     const bool isLossyFile = sniffImage(file_) == ImageFormat::Jpeg || sniffImage(file_) == ImageFormat::Webp;
-    if (!blocks && isLossyFile && file_.size() <= bytesOf(lossy) && fileCanShip() && !bleeds())
-      return copyTexture(file_, settings_, true);
+    if (!blocks && isLossyFile && file_.size() <= bytesOf(lossy) && fileCanShip() && !bleeds()) {
+      BakedTexture source = copyTexture(file_, settings_, true);
+      source.why = "source";
+      return source;
+    }
     // Flat 2D art is smaller exact than in blocks. A JPEG file is smaller than any encoding, so it tells nothing.
     const bool mayBeSmaller = mayBeSprite() && !isLossyFile && !file_.empty() && file_.size() < bytesOf(lossy);
     if (mayBeSmaller || (shows && (!blocks || pixels() <= kCheapPixels))) {
       Report repeated;
       BakedTexture exact = bakeExact(repeated);
+      exact.why = bytesOf(exact) <= bytesOf(lossy) ? "smaller" : "loss";
       if (bytesOf(exact) <= bytesOf(lossy) || (shows && isCheap(exact, blocks))) return exact;
     }
     if (!shows) return lossy;

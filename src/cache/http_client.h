@@ -26,12 +26,13 @@ class HttpClient {
 
   struct Request {
     std::string url;
-    std::optional<ByteView> upload;  // makes it a PUT
+    std::optional<ByteView> upload;  // without one, it is a GET
     std::vector<std::string> headers;
     /// Signs the request, if it has a key. Without any, a password may come from the URL or from ~/.netrc.
     std::optional<AwsCredentials> aws;
     size_t maxBytes = 0;
     std::chrono::seconds patience;  // with silence
+    const char* uploadMethod = "PUT";
   };
 
   struct Reply {

@@ -6,12 +6,14 @@ namespace smelt::cli {
 std::unique_ptr<Command> makeInit();
 std::unique_ptr<Command> makeBuild();
 std::unique_ptr<Command> makeServe();
+std::unique_ptr<Command> makeMcp();
 std::unique_ptr<Command> makeImport();
 std::unique_ptr<Command> makeCache();
 std::unique_ptr<Command> makeConvert();
 std::unique_ptr<Command> makeProbe();
 std::unique_ptr<Command> makeDoctor();
 std::unique_ptr<Command> makeTexture();
+std::unique_ptr<Command> makeSky();
 std::unique_ptr<Command> makeLod();
 std::unique_ptr<Command> makeAvatar();
 std::unique_ptr<Command> makeRetarget();
@@ -27,12 +29,12 @@ std::unique_ptr<Command> makeScene();
 
 std::vector<CommandEntry> commands() {
   return {
-      {"init", makeInit},       {"build", makeBuild},       {"serve", makeServe},   {"import", makeImport},
-      {"cache", makeCache},     {"convert", makeConvert},   {"probe", makeProbe},   {"doctor", makeDoctor},
-      {"texture", makeTexture}, {"lod", makeLod},           {"avatar", makeAvatar}, {"retarget", makeRetarget},
-      {"clips", makeClips},     {"mirror", makeMirror},     {"marks", makeMarks},   {"bvh", makeBvh},
-      {"merge", makeMerge},     {"assemble", makeAssemble}, {"unpack", makeUnpack}, {"scene", makeScene},
-      {"unreal", makeUnreal},
+      {"init", makeInit},     {"build", makeBuild},       {"serve", makeServe},     {"mcp", makeMcp},
+      {"import", makeImport}, {"cache", makeCache},       {"convert", makeConvert}, {"probe", makeProbe},
+      {"doctor", makeDoctor}, {"texture", makeTexture},   {"sky", makeSky},         {"lod", makeLod},
+      {"avatar", makeAvatar}, {"retarget", makeRetarget}, {"clips", makeClips},     {"mirror", makeMirror},
+      {"marks", makeMarks},   {"bvh", makeBvh},           {"merge", makeMerge},     {"assemble", makeAssemble},
+      {"unpack", makeUnpack}, {"scene", makeScene},       {"unreal", makeUnreal},
   };
 }
 

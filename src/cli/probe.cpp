@@ -12,7 +12,9 @@ class Probe : public Command {
     PictureOptions& pictures = job_.pictures;
     return {
         "Show what a model holds, and draw its clips without a GPU",
-        Settings{{.flag = "INPUT", .field = &job_.input, .help = "A model in any format that smelt reads"},
+        Settings{{.flag = "INPUT",
+                  .field = &job_.input,
+                  .help = "A model in any format that smelt reads, or an image, a sound or a font"},
                  {.flag = "--filmstrip [PNG]", .field = &job_.filmstrip, .help = "Draw a row of frames for each clip"},
                  {.flag = "--thumbnail [PNG]", .field = &job_.thumbnail, .help = "Draw one picture of the model"},
                  {.flag = "-o,--output PNG", .field = &output_, .help = "Where that picture goes [beside the input]"},

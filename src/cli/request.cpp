@@ -102,7 +102,7 @@ void runRequest(std::string_view name, std::string_view options, const Progress&
     if (!ignoringErrors([&] { parsed = parseJson(options); }))
       throw Error("usage.invalid", "the options are not valid JSON");
     Invocation invocation = applyOptions(command->usage().arguments + Settings{declare(common)[0]}, parsed, name);
-    if (!mayStay && (name == "serve" || invocation.given("--watch")))
+    if (!mayStay && (name == "serve" || name == "mcp" || invocation.given("--watch")))
       throw Error("usage.invalid", "a server and a watch last as long as their process", "Start the program for them.");
     invocation.progress = progress;
     runWithThreads(common.jobs.value_or(0), [&] { command->run(invocation, report); });

@@ -17,6 +17,7 @@ class TextureCommand : public Command {
         {.flag = "INPUT...", .field = &inputs_, .help = "An image or a KTX2 file; with --pack, up to three maps"},
         {.flag = "-o,--output FILE", .field = &output_, .help = "A .ktx2, .dds, .webp or .png file"},
         {.flag = "--pack", .field = &job_.pack, .help = "Pack occlusion, roughness and metalness maps into one"},
+        {.flag = "--array", .field = &job_.array, .help = "Make the inputs the layers of one KTX2 texture array"},
         {.flag = "--compare FILE",
          .field = &comparison_,
          .help = "Write a PNG of source, result and error side by side"},
@@ -29,12 +30,15 @@ class TextureCommand : public Command {
                          "smelt texture sky.jpg -o sky.ktx2 --format ktx2-etc1s --max-bytes 200000",
                          "smelt texture rock_normal.png -o rock_normal.dds",
                          "smelt texture --pack ao.png roughness.png metalness.png -o orm.ktx2",
+                         "smelt texture --array grass.png dirt.png rock.png -o ground.ktx2",
                          "smelt texture rock.ktx2 -o rock.png"}};
   }
 
   void run(const Invocation& invocation, Report& report) override {
     if (output_.empty()) throw Error("usage.invalid", "no output is named", "Add -o FILE.");
-    if (inputs_.size() > (job_.pack ? 3U : 1U)) {
+    if (job_.array && (job_.pack || comparison_ || extensionOf(output_) != ".ktx2"))
+      throw Error("usage.invalid", "--array writes a .ktx2 file, and goes with neither --pack nor --compare");
+    if (inputs_.size() > (job_.array ? limits::kArrayLayers : job_.pack ? 3U : 1U)) {
       throw Error("usage.invalid", "too many inputs", "Give one image, or `smelt build` a folder of them.");
     }
     job_.inputs.assign(inputs_.begin(), inputs_.end());

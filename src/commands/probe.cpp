@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "commands/probe_media.h"
 #include "core/text.h"
 #include "doctor/inspect_rig.h"
 #include "doctor/summary.h"
@@ -127,7 +128,8 @@ void probe(const ProbeJob& job, Report& report) {
   const Path thumbnail = picturePath(job, job.thumbnail.value_or(""), "thumbnail");
   Report found;
   found.attempt(job.input, [&] {
-    Files files;
+    Files files = job.root ? Files(*job.root) : Files();
+    if (!job.filmstrip && !job.thumbnail && probeMedia(job.input, files, found)) return;
     if (isUnrealPackage(job.input)) {
       found.set("file", job.input);
       const bool isModel = describeUnrealPackage(job.input, files, job.unreal, found);

@@ -16,6 +16,7 @@ struct ProbeJob {
   bool force = false;
   PictureOptions pictures;
   UnrealOptions unreal;
+  std::optional<Path> root;  // nothing outside it is read
 };
 
 /// Reports what a model holds and what looks wrong with it, and draws the pictures that are asked for.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "bake/texture.h"
+#include "bake/texture_array.h"
 #include "bake/texture_levels.h"
 #include "bake/texture_role.h"
 #include "bake/texture_tools.h"
@@ -80,11 +81,17 @@ void requireInputsKept(const TextureFileJob& job, const Path& extraOutput) {
 
 void bakeTextureFile(const TextureFileJob& job, Report& report) {
   const TextureSettings settings = settingsWithRole(job);
-  Image source = readSource(job, settings, report);
-  Image kept = job.comparison ? source : Image();
+  std::vector<Image> sources;
+  sources.push_back(readSource(job, settings, report));
+  for (size_t i = 1; job.array && i < job.inputs.size(); ++i)
+    sources.push_back(readInput(job.inputs[i], job.mip, settings, report));
+  Image kept = job.comparison ? sources[0] : Image();
   const std::string name = job.inputs.front().text();
   Report own;
-  BakedTexture baked = inFile(name, [&] { return bakeTexture(std::move(source), settings, own); });
+  BakedTexture baked = inFile(name, [&] {
+    return job.array ? bakeTextureArray(std::move(sources), settings, own)
+                     : bakeTexture(std::move(sources[0]), settings, own);
+  });
   report.addMessages(own, name);
 
   std::vector<std::pair<Path, ByteView>> extras;

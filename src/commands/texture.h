@@ -15,7 +15,8 @@ struct TextureFileJob {
   Path output;               // siblings go beside it, as in "rock~webp.webp"
   bool force = false;
   bool pack = false;
-  int mip = 0;  // the level to read of a KTX2 input
+  bool array = false;  // of all the inputs
+  int mip = 0;         // the level to read of a KTX2 input
   std::optional<Path> comparison;
   TextureType type = TextureType::Model;
   TextureSettings settings;

@@ -23,8 +23,9 @@ constexpr std::string_view kProfiles = R"({
   "web": {},
   "mobile": {"texture": {"maxSize": 1024, "maxLoss": 1.25}, "model": {"lodRatios": [1, 0.25, 0.08]}},
   "small": {"texture": {"maxLoss": 3, "zstdLevel": 18, "webpQuality": 70}},
-  "desktop": {"texture": {"gpuFormat": "bc"}},
-  "plain": {"keepNames": true, "texture": {"format": "png"}, "model": {"meshopt": false, "lodMeshopt": []}}
+  "desktop": {"texture": {"gpuFormat": "bc"}, "environment": {"format": "both"}},
+  "plain": {"keepNames": true, "audio": {"format": "copy"}, "font": {"format": "copy"}, "environment": {"format": "copy"},
+    "texture": {"format": "png"}, "model": {"meshopt": false, "lodMeshopt": []}}
 })";
 
 struct Config {
@@ -88,6 +89,29 @@ void readPostprocessors(const Json& config, Project& project, Report& report) {
   }
 }
 
+std::vector<ScriptImporter> readImporters(const Json& list, Report& report) {
+  // The runtime and the inspector rely on what entries of these types hold.
+  constexpr std::array<std::string_view, 7> kOwnTypes{"texture", "model", "atlas",      "sprite",
+                                                      "audio",   "font",  "environment"};
+  if (!list.is_array()) throw Error("settings.invalid", "\"importers\" must be a list");
+  std::vector<ScriptImporter> importers;
+  for (const Json& item : list) {
+    auto& [match, file, type] = importers.emplace_back();
+    applySettings(
+        {{.name = "match", .field = &match}, {.name = "file", .field = &file}, {.name = "type", .field = &type}}, item,
+        "importers", report);
+    if (match.empty() || file.empty() || type.empty() || std::ranges::count(kOwnTypes, type) > 0) {
+      throw Error(
+          "settings.invalid",
+          fmt::format("\"importers\" item {} needs a \"match\", a \"file\", and no \"type\" that is smelt's own",
+                      importers.size()));
+    }
+    match = toNfc(withForwardSlashes(match));
+    file = withForwardSlashes(file);
+  }
+  return importers;
+}
+
 void readProfile(const Json& config, const std::string& name, Project& project, Report& report) {
   Json profiles = parseJson(kProfiles);
   const Json own = config.value("profiles", Json::object());
@@ -113,13 +137,15 @@ void readProfile(const Json& config, const std::string& name, Project& project, 
 }
 
 void readConfig(const Json& json, Config& config, Project& project, Report& report) {
-  std::vector<std::string> known{"$schema", "version", "defaults", "postprocessors", "profiles", "budgets"};
+  std::vector<std::string> known{"$schema",   "version",  "defaults", "postprocessors",
+                                 "importers", "profiles", "budgets"};
   for (const Setting& setting : declare(config)) {
     known.emplace_back(setting.name);
     if (json.contains(setting.name)) applySetting(setting, json[setting.name], fmt::format("\"{}\"", setting.name));
   }
   warnOfUnknownKeys(json, known, "", report);
   readPostprocessors(json, project, report);
+  project.importers = readImporters(json.value("importers", Json::array()), report);
   project.defaults = readRules(json.value("defaults", Json::array()), report);
   for (const std::string& glob : config.include) project.include.push_back(toNfc(withForwardSlashes(glob)));
   for (const std::string& glob : config.exclude) project.exclude.push_back(toNfc(withForwardSlashes(glob)));
@@ -187,6 +213,7 @@ Project openProject(const Path& folder, const ProjectOptions& options, Report& r
   std::string scripts;
   for (const auto& [id, script] : project.postprocessors)
     scripts += toText(Json::array({id, script.file, script.recipeVersion}));
+  for (const auto& [match, file, type] : project.importers) scripts += toText(Json::array({match, file, type}));
   if (!project.entries.empty()) scripts += toText(project.entries);
   project.sharedSettings = sha256Of({toText(*project.profile), scripts, config.parts ? "parts" : ""});
   project.identity = sha256Of({own, engine, options.profile});
@@ -218,6 +245,12 @@ bool isEntry(const Project& project, const std::string& path, const std::string&
   return std::ranges::any_of(project.entries, [&](const std::string& word) {
     return word == path || '/' + word == path || toLower(word) == toLower(guid) || matchesAsset(word, path.substr(1));
   });
+}
+
+const ScriptImporter* scriptImporterOf(const Project& project, std::string_view path) {
+  const auto found = std::ranges::find_if(project.importers,
+                                          [&](const ScriptImporter& each) { return matchesAsset(each.match, path); });
+  return found == project.importers.end() ? nullptr : &*found;
 }
 
 bool matchesAsset(std::string_view glob, std::string_view path) {

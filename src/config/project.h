@@ -37,6 +37,13 @@ struct Postprocessor {
   int recipeVersion = 0;
 };
 
+/// A Lua script that imports the files that a glob matches.
+struct ScriptImporter {
+  std::string match;
+  std::string file;           // relative to the root
+  std::string type = "data";  // of their manifest entries
+};
+
 /// As flags and as keys of smelt.json.
 struct RemoteOptions {
   std::optional<std::string> url;
@@ -59,11 +66,12 @@ struct Project {
   std::vector<std::string> entries;  // paths, globs or GUIDs; if any, a build ships only what they reach
   std::vector<Rule> defaults;
   std::map<std::string, Postprocessor> postprocessors;
+  std::vector<ScriptImporter> importers;
   std::optional<std::string> oodle;
   std::shared_ptr<const Json> profile;  // shaped like a sidecar, and above them all
   bool shipsParts = false;              // the generated .mesh.json and .mat.json files
-  Digest sharedSettings;  // of the profile, the postprocessors, `parts` and `entries`, which concern every asset
-  Digest identity;        // of all that the configuration decides about outputs
+  Digest sharedSettings;                // of the profile, the scripts, `parts` and `entries`, which concern every asset
+  Digest identity;                      // of all that the configuration decides about outputs
 };
 
 struct ProjectOptions {
@@ -79,6 +87,9 @@ Project openProject(const Path& folder, const ProjectOptions& options, Report& r
 
 /// Whether one of the project's entries names the source at that path, which starts with a slash.
 bool isEntry(const Project& project, const std::string& path, const std::string& guid);
+
+/// The first that matches the path, which is relative to the source folder. Null if none does.
+const ScriptImporter* scriptImporterOf(const Project& project, std::string_view path);
 
 /// A glob without a slash matches a name in any folder. `path` is relative to the source folder.
 bool matchesAsset(std::string_view glob, std::string_view path);

@@ -2,15 +2,19 @@
 
 #include <fmt/core.h>
 
+#include "atlas/slicing.h"
+#include "audio/settings.h"
 #include "bake/model_settings.h"
 #include "bake/texture_settings.h"
 #include "config/guid.h"
 #include "core/json.h"
 #include "doctor/fixes.h"
+#include "font/settings.h"
 #include "io/load_model.h"
 #include "packs/unity/load.h"
 #include "retarget/clip_settings.h"
 #include "retarget/settings.h"
+#include "sky/settings.h"
 
 namespace smelt {
 namespace {
@@ -37,6 +41,10 @@ bool isRecordKey(std::string_view key) { return std::ranges::count(kRecordKeys, 
 
 void checkSharedSettings(const Json& object, Report& report, std::vector<std::string> alsoKnown) {
   checkBlock<TextureSettings>(object, "texture", alsoKnown, report);
+  checkBlock<SliceSettings>(object, "slice", alsoKnown, report);
+  checkBlock<AudioSettings>(object, "audio", alsoKnown, report);
+  checkBlock<FontSettings>(object, "font", alsoKnown, report);
+  checkBlock<SkySettings>(object, "environment", alsoKnown, report);
   checkBlock<ModelSettings>(object, "model", alsoKnown, report);
   checkBlock<FixOptions>(object, "doctor", alsoKnown, report);
   checkBlock<unity::PackOptions>(object, "unity", alsoKnown, report);

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 #include "core/glob.h"
+#include "platform/bytes.h"
 #include "platform/path.h"
 
 namespace smelt {
@@ -74,6 +75,16 @@ std::string foldCase(std::string_view text) {
 bool isUtf8(std::string_view text) {
   return isAscii(text) || utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
                                              nullptr, 0, UTF8PROC_STABLE) >= 0;
+}
+
+std::u32string codePointsOf(std::string_view text) {
+  std::u32string points;
+  utf8proc_int32_t point = 0;
+  for (ptrdiff_t size = 0;
+       !text.empty() && (size = utf8proc_iterate(asBytes(text).data(), std::ssize(text), &point)) > 0;
+       text.remove_prefix(size))
+    points += static_cast<char32_t>(point);
+  return points;
 }
 
 std::string didYouMean(std::string_view word, std::span<const std::string> candidates, std::string otherwise) {

@@ -20,6 +20,9 @@ std::string foldCase(std::string_view text);
 
 bool isUtf8(std::string_view text);
 
+/// Up to the first byte that is not UTF-8.
+std::u32string codePointsOf(std::string_view text);
+
 /// Advice that names the candidate that `word` is most likely a typing slip of. Without one, `otherwise`.
 std::string didYouMean(std::string_view word, std::span<const std::string> candidates, std::string otherwise = "");
 

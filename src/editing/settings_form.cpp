@@ -1,13 +1,19 @@
 #include "editing/settings_form.h"
 
+#include "atlas/slicing.h"
+#include "audio/settings.h"
 #include "bake/atlas.h"
 #include "bake/model_settings.h"
 #include "core/json.h"
 #include "doctor/fixes.h"
 #include "editing/sidecar_edits.h"
+#include "font/settings.h"
+#include "importers/sky/sky_importer.h"
+#include "importers/texture/texture_importer.h"
 #include "packs/unity/load.h"
 #include "retarget/clip_settings.h"
 #include "retarget/settings.h"
+#include "sky/settings.h"
 
 namespace smelt {
 namespace {
@@ -31,6 +37,12 @@ struct Form {
       if (project.profile->contains(place)) fields.back()["profile"] = project.profile->at(place);
     }
     sections.push_back({{"title", title}, {"block", block}, {"fields", std::move(fields)}});
+  }
+
+  template <class Options>
+  void addBlock(std::string_view title, const std::string& block) {
+    Options options;
+    add(title, block, declare(options));
   }
 
   void addTexture() {
@@ -80,13 +92,24 @@ struct Form {
 
 }  // namespace
 
-Json settingsFormOf(const Project& project, const Source& asset, std::string_view type) {
-  if (type != "texture" && type != "model" && type != "atlas") return Json::array();
-  Form form{project, readOwnSettings(project, asset)};
-  for (const Rule& rule : project.defaults) {
-    if (matchesAsset(rule.match, asset.name())) form.rules.layers.push_back(rule.settings.get());
+Json settingsFormOf(const Project& project, const Source& asset, std::string_view type, const std::string& rule) {
+  Form form{project, rule.empty() ? readOwnSettings(project, asset) : Json::object()};
+  for (const Rule& each : project.defaults) {
+    if (each.match == rule) {
+      form.own = *each.settings;
+    } else if (matchesAsset(each.match, asset.name())) {
+      form.rules.layers.push_back(each.settings.get());
+    }
   }
-  if (type == "texture") form.addTexture();
+  if (type == "environment" || isHdrName(asset.path)) {
+    form.addBlock<SkySettings>("Sky", "environment");
+  } else if (type == "texture") {
+    form.addTexture();
+    if (!asset.path.ends_with(".json")) form.addBlock<SliceSettings>("Slicing", "slice");
+    if (isImageName(asset.path)) form.addBlock<SkySettings>("As a sky", "environment");
+  }
+  if (type == "audio") form.addBlock<AudioSettings>("Sound", "audio");
+  if (type == "font") form.addBlock<FontSettings>("Font", "font");
   if (type == "model") form.addModel(asset);
   if (type == "atlas") form.addAtlas();
   return std::move(form.sections);

@@ -108,6 +108,8 @@ struct Importer {
   Work encode = nullptr;
   /// Makes the outputs that point at other assets' outputs.
   Work link = nullptr;
+  /// In place of `link`: takes away outputs that others have made needless, and reads no fact that it has stated.
+  Work prune = nullptr;
   /// For sharing work out among shards: about how many texels could be encoded in the time that `encode` takes.
   size_t (*cost)(Asset&) = nullptr;
   /// Throws what a build would, if the source had the sidecar that it has been given.
@@ -124,6 +126,8 @@ constexpr std::string_view kEngineSettingsSuffix = ".meta";
 struct Registry {
   /// For a file's name or path. Null if no importer takes it, and it is not `included`.
   const Importer* (*importerFor)(std::string_view path, bool included);
+  /// For the files that a project imports with scripts of its own.
+  const Importer* scripted;
   /// Whether importers read a file of that name for all the sources in and below its folder, without recording it.
   bool (*governsFolder)(std::string_view name);
   /// Something about the machine that results depend on, such as which decoder is installed.

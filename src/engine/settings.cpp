@@ -44,7 +44,8 @@ Source sourceAt(const Project& project, const Registry& registry, const Path& fi
   const size_t prefix = prefixOf(project.source).size();
   Source source{toNfc(std::string_view(file.text()).substr(prefix)), file};
   source.isIncluded = isIncluded(project, source.name());
-  source.importer = registry.importerFor(source.path, source.isIncluded);
+  source.importer = scriptImporterOf(project, source.name()) ? registry.scripted
+                                                             : registry.importerFor(source.path, source.isIncluded);
   return source;
 }
 

@@ -121,8 +121,11 @@ std::vector<SourceTree::Entry> SourceTree::classify(const std::string& name, std
     } else if (entry.isFolder) {
       subfolders[entry.name] = scope;
     } else {
-      entries[i].isSource = registry_.importerFor(entry.name, false) ||
-                            isIncluded(project_, (folder.path + '/' + toNfc(entry.name)).substr(1));
+      const auto isDeclared = [&](const std::string& path) {
+        return isIncluded(project_, path) || scriptImporterOf(project_, path);
+      };
+      entries[i].isSource =
+          registry_.importerFor(entry.name, false) || isDeclared((folder.path + '/' + toNfc(entry.name)).substr(1));
       if (!entries[i].isSource) ++folder.heldBack[extensionOf(entry.name)];
     }
   }

@@ -154,6 +154,7 @@ void Engine::takeStep(Job& job, ImportContext& context) {
     case Step::Link: {
       if (options_.purpose == EngineOptions::Purpose::Shard) return;
       if (asset.importer->link) asset.importer->link(context, asset);
+      if (asset.importer->prune) asset.importer->prune(context, asset);
       asset.state.reset();
       dropRepeats(asset.outputs);
       dropRepeats(asset.entries);

@@ -35,7 +35,7 @@ struct Codec {
 };
 
 const Codec& codecOf(ImageFormat format) {
-  static constexpr std::array<Codec, 10> kCodecs{{
+  static constexpr std::array<Codec, 11> kCodecs{{
       {"PNG", ".png", "image/png", pngSize, decodePng},
       {"JPEG", ".jpg", "image/jpeg", jpegSize, decodeJpeg},
       {"WebP", ".webp", "image/webp", webpSize, decodeWebp},
@@ -46,6 +46,7 @@ const Codec& codecOf(ImageFormat format) {
       {"GIF", ".gif", "image/gif", gifSize, decodeGif},
       {"KTX2", ".ktx2", "image/ktx2", ktx2Size, refuseKtx2},
       {"DDS", ".dds", "image/vnd-ms.dds", ddsSize, decodeDds},
+      {"Aseprite", ".aseprite", "image/x-aseprite", asepriteSize, decodeAseprite},
   }};
   return kCodecs[static_cast<size_t>(format)];
 }
@@ -74,6 +75,7 @@ std::optional<ImageFormat> sniffImage(ByteView bytes) {
     if (text.starts_with(magic)) return ImageFormat::Tiff;
   }
   if (text.starts_with("BM") && text.size() >= 18 && text.substr(15, 3) == "\0\0\0"sv) return ImageFormat::Bmp;
+  if (text.size() >= 6 && text.substr(4, 2) == "\xE0\xA5") return ImageFormat::Aseprite;
   if (looksLikeTga(bytes)) return ImageFormat::Tga;
   return std::nullopt;
 }

@@ -10,7 +10,7 @@
 namespace smelt {
 
 /// KTX2 is recognised and measured here, but decoded by `decodeTexture` in texture/decode_texture.h.
-enum class ImageFormat : uint8_t { Png, Jpeg, Webp, Tga, Bmp, Tiff, Psd, Gif, Ktx2, Dds };
+enum class ImageFormat : uint8_t { Png, Jpeg, Webp, Tga, Bmp, Tiff, Psd, Gif, Ktx2, Dds, Aseprite };
 
 struct ImageInfo {
   ImageFormat format = ImageFormat::Png;

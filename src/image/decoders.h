@@ -34,6 +34,9 @@ std::optional<Image> decodePlainPng(ByteView bytes);
 /// The ICC profile that a PNG's chunks amount to, given the one that it embeds, if any. Empty for sRGB.
 Bytes profileOfPng(ByteView bytes, Bytes embedded);
 
+ClaimedSize asepriteSize(ByteView bytes);
+Decoded decodeAseprite(ByteView bytes, Report& report);
+
 ClaimedSize ddsSize(ByteView bytes);
 Decoded decodeDds(ByteView bytes, Report& report);
 

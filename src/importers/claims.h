@@ -13,12 +13,13 @@ struct Claim {
     Named,     // by data of an unknown format, which may or may not load it by that name
     Feeds,     // is read into a model, and so is of no use to the game
     Material,  // is a model's editable material
+    Packed,    // ships inside an atlas, an array or a sky
   };
 
   Kind kind = Kind::Feeds;
   ImageUse use = {};  // if sampled
   /// As JSON text. For an image that was extracted from the model, the model's `texture` settings; for a material,
-  /// its fields as the model has them now.
+  /// its fields as the model has them now. For a packed image it is the plain path of its packer.
   std::string detail = {};
 };
 

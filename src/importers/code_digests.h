@@ -9,6 +9,10 @@ extern const char kAtlasCode[];
 extern const char kModelReadCode[];
 extern const char kLevelsCode[];
 extern const char kUnrealCode[];
+extern const char kAudioCode[];
+extern const char kFontCode[];
+extern const char kSkyCode[];
+extern const char kScriptCode[];
 extern const char kDataCode[];
 
 }  // namespace smelt

@@ -12,6 +12,9 @@ namespace smelt {
 /// The arguments of `main`, after the program's name.
 std::vector<std::string> programArguments(int argc, const char* const* argv);
 
+/// Waits for more of the standard input. Empty at its end.
+std::string readInput();
+
 /// These write at once, with line ends as they are.
 void printOutput(std::string_view text);
 void printError(std::string_view text);

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <thread>
 
 #include "platform/error.h"
@@ -34,6 +35,12 @@ void onInterrupt(int number) {
 void letWritesDelayInterrupts(bool isNormalEnd) {
   endsNormally = isNormalEnd;
   catchInterrupts(isNormalEnd);
+}
+
+void endProcessNormally() {
+  endsNormally = true;
+  onInterrupt(SIGINT);
+  for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
 }
 
 InterruptDelay::InterruptDelay() {

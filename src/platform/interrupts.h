@@ -7,6 +7,9 @@ namespace smelt {
 /// With `isNormalEnd`, as for a server, the process exits with 0 and not by the signal.
 void letWritesDelayInterrupts(bool isNormalEnd = false);
 
+/// Ends the process with status 0 once no write is in the making, as an interrupt ends a server.
+[[noreturn]] void endProcessNormally();
+
 /// While one lives, an interrupt waits, and the last to go ends the process. After an interrupt no new one is made:
 /// its thread stops there.
 class InterruptDelay {

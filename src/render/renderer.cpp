@@ -124,7 +124,9 @@ Image Renderer::draw(const Pose& pose, const Viewpoint& viewpoint, const DrawOpt
 }
 
 Image Renderer::drawToFit(const Pose& pose, View view, const DrawOptions& options) const {
-  const glm::mat3 toView = orientationOf(view);
+  // A VRM 0 faces -Z.
+  const float facing = model_.extension("VRM") ? -1 : 1;
+  const glm::mat3 toView = orientationOf(view) * glm::mat3(facing, 0, 0, 0, 1, 0, 0, 0, facing);
   return draw(pose, viewpointFor(boundsInView(model_, pose, toView), toView), options);
 }
 

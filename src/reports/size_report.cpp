@@ -167,6 +167,7 @@ std::string renderSizeReport(const Project& project, std::span<const Weight> wei
   std::vector<const Weight*> order;
   std::map<std::string, std::string> messages;  // by asset
   for (const Weight& weight : weights) {
+    if (weight.files.empty()) continue;  // It ships only inside another asset.
     order.push_back(&weight);
     messages[weight.name()];
   }

@@ -14,7 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::array<std::string_view, 3> kReimportTypes{"texture", "model", "atlas"};
+constexpr std::array<std::string_view, 7> kReimportTypes{"texture", "model",       "atlas", "audio",
+                                                         "font",    "environment", "script"};
 // An asset that is listed already and is still being baked after this time will be announced by an event.
 constexpr auto kPatienceForManifest = 1s;
 
@@ -40,10 +41,7 @@ Reply reimport(LiveProject& live, EventSource& eventSource, const Request& reque
     answer["error"] = "no asset matches " + body["path"].get<std::string>();
     return jsonReply(answer, 404);
   }
-  for (const Message& message : live.engine().messages()) {
-    if (message.severity == Severity::Error && message.file == kConfigName && !message.code.starts_with("budget."))
-      return Reply::refusal(500, describe(message));
-  }
+  if (const std::optional<Message> error = errorOfConfig(live)) return Reply::refusal(500, describe(*error));
 
   std::vector<Report> reports(sources.size());
   for (size_t i = 0; i < sources.size(); ++i) {

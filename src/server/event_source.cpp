@@ -33,6 +33,11 @@ std::string invalidationOf(const EntryChanges& changes) {
                      toText(removed));
 }
 
+bool tellsOfMissingInput(const Message& message) {
+  return message.severity == Severity::Warning && message.code.find(".missing") != std::string::npos &&
+         !message.code.starts_with("doctor.");
+}
+
 Severity liveSeverityOf(const Message& message) {
   return message.code.starts_with("budget.") ? std::min(message.severity, Severity::Warning) : message.severity;
 }
@@ -62,13 +67,16 @@ void EventSource::published(const EntryChanges& changes) {
 }
 
 void EventSource::settled(const Report& report) {
-  Json errors = Json::array();
+  Json findings{{"errors", Json::array()}, {"missing", Json::array()}};
   for (const Message& message : report.messages()) {
-    if (liveSeverityOf(message) == Severity::Error) errors.push_back(toJson(message));
+    if (liveSeverityOf(message) == Severity::Error) {
+      findings["errors"].push_back(toJson(message));
+    } else if (tellsOfMissingInput(message)) {
+      findings["missing"].push_back(toJson(message));
+    }
   }
   const std::lock_guard lock(mutex_);
-  if (std::exchange(lastErrors_, toText(errors)) != lastErrors_)
-    events_.sendLasting("errors", toText({{"errors", errors}}));
+  if (std::exchange(lastErrors_, toText(findings)) != lastErrors_) events_.sendLasting("errors", lastErrors_);
   const bool showedProgress = std::exchange(lastProgress_, std::nullopt).has_value();
   const bool hasNews = std::exchange(lastMessages_, report.messages()) != report.messages() ||
                        countIn(report, "built") + countIn(report, "removed") > 0;

@@ -28,7 +28,7 @@ class EventSource {
   // Since the engine last came to rest.
   std::optional<std::chrono::steady_clock::time_point> lastProgress_;
   std::optional<std::vector<Message>> lastMessages_;
-  std::string lastErrors_ = "[]";
+  std::string lastErrors_;
 };
 
 }  // namespace smelt::server

@@ -108,7 +108,7 @@ Reply pixelsOf(LiveProject& live, const Listing& listing, const Request& request
   std::optional<Image> image;
   if (!file.empty()) image = shippedPixels(live, file, mip);
   // A source that is broken now has no picture, but its last good result has.
-  if (file.empty()) ignoringErrors([&] { image = sourcePixels(live, listing, mip); });
+  if (file.empty()) ignoringErrors([&] { image = sourcePixels(live, listing, mip, request.query.contains("drawn")); });
   if (!image) return {.status = 204};
   std::string content(asText(bytesOf(std::array{image->width, image->height})));
   Reply reply = Reply::of(200, "application/octet-stream", std::move(content += asText(image->pixels)));
@@ -133,11 +133,28 @@ void addInspectorRoutes(Routes& routes, LiveProject& live) {
   routes["GET /.smelt/pixels"] = [&live, previews](const Request& request) {
     return previews->make(request, [&](const Listing& listing) { return pixelsOf(live, listing, request); });
   };
+  routes["GET /.smelt/source-model"] = [&live, previews](const Request& request) {
+    return previews->make(request, [&](const Listing& listing) {
+      Reply reply = Reply::of(200, "model/gltf-binary", std::string(asText(sourceModelOf(live, listing))));
+      reply.headers["Cache-Control"] = "no-store";
+      return reply;
+    });
+  };
+  routes["GET /.smelt/source"] = [&](const Request& request) {
+    const Source source = requestedSource(live, request.parameter("path"));
+    if (!live.listingAt(source.path)) throw Error("serve.no-asset", "does not ship").in(source.name());
+    const SharedBytes bytes = Files(live.project().root).read(source.file);
+    Reply reply = Reply::viewing(mediaTypeOf(source.path), asText(*bytes), bytes);
+    reply.headers["ETag"] = '"' + sha256(*bytes).hex(16) + '"';
+    return reply;
+  };
   routes["GET /.smelt/settings"] = [&](const Request& request) {
     const Source source = requestedSource(live, request.parameter("path"));
     const std::optional<Listing> listing = live.listingAt(source.path);
-    const bool isModel = listing && listing->type == "model";
-    return jsonReply(settingsFormOf(live.project(), source, isModel ? listing->type : source.importer->type));
+    // Only the build can tell that an Unreal package is a model, or an image a sky.
+    const bool isTurned = listing && (listing->type == "model" || listing->type == "environment");
+    return jsonReply(settingsFormOf(live.project(), source, isTurned ? listing->type : source.importer->type,
+                                    request.parameter("rule")));
   };
   routes["POST /.smelt/settings"] = [&](const Request& request) {
     const Json body = bodyOf(request);
@@ -145,8 +162,9 @@ void addInspectorRoutes(Routes& routes, LiveProject& live) {
     patchSettings(live.project(), source, body.value("patch", Json()));
     live.catchUpOn(source.path);
     live.engine().awaitAsset(source.path);
-    return jsonReply({{"ok", true}, {"baked", !live.errorOf(source.path)}});
+    return outcomeOfEdit(live, {&source.path, 1});
   };
+  addProjectRoutes(routes, live);
 }
 
 }  // namespace smelt::server

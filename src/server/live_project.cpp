@@ -2,27 +2,17 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "builder/entries.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "engine/settings.h"
 #include "importers/registry.h"
+#include "server/running_servers.h"
 
 namespace smelt::server {
 namespace {
 
 using Purpose = EngineOptions::Purpose;
-
-// Each server of a project needs a folder to itself.
-Path freeServingFolder(const Project& project, const std::string& profile) {
-  for (int slot = 0;; ++slot) {
-    Path folder =
-        project.cache / "serve" / fmt::format("{}-{}", sha256Of({project.root.text(), profile}).hex(16), slot);
-    if (!isLocked(folder)) return folder;
-  }
-}
 
 EngineOptions residentOptionsOf(const BuildOptions& options, Purpose purpose) {
   EngineOptions engine = engineOptionsOf(options);
@@ -63,8 +53,11 @@ void LiveProject::takeSave(Save save) {
   if (save.lostEvents) engine_.rescan();
 }
 
-void LiveProject::run() {
-  engine_.run([this] { std::thread([this] { watcher_.run(); }).detach(); });
+void LiveProject::run(const std::function<void()>& started) {
+  engine_.run([&] {
+    std::thread([this] { watcher_.run(); }).detach();
+    started();
+  });
 }
 
 Project LiveProject::project() {
@@ -92,7 +85,12 @@ std::optional<Listing> LiveProject::listingAt(const std::string& path) {
     if (!stored) return;
     const Json entry = parseJson(stored->text);
     const std::vector<std::string> none;
-    listing = {path, entry.at("guid"), stored->type, std::move(stored->text), entry.value("files", none)};
+    listing = {path,
+               entry.at("guid"),
+               stored->type,
+               std::move(stored->text),
+               entry.value("files", none),
+               entry.value("hash", "")};
     for (const char* key : {"files", "uses"}) {
       for (const std::string& file : entry.value(key, none)) {
         const OutputFolder::File row = engine.output().find(file).value_or(OutputFolder::File());

@@ -29,8 +29,8 @@ class LiveProject {
   LiveProject(const Project& project, const BuildOptions& options, EngineOptions::Purpose purpose, Listener listener,
               Report& report);
 
-  /// Builds, for as long as the process lasts. Throws only if it cannot start.
-  [[noreturn]] void run();
+  /// Builds, for as long as the process lasts. Throws only if it cannot start, and so before it calls `started`.
+  [[noreturn]] void run(const std::function<void()>& started = [] {});
 
   ResidentEngine& engine() { return engine_; }
   /// As its smelt.json was last understood, and with the folder that the engine fills as its output.

@@ -19,6 +19,14 @@ void addApiRoutes(Routes& routes, LiveProject& live, EventSource& eventSource);
 /// /.smelt/..., which only the inspector of the same release may rely on.
 void addInspectorRoutes(Routes& routes, LiveProject& live);
 
+/// Those of them that concern the project as a whole.
+void addProjectRoutes(Routes& routes, LiveProject& live);
+
+/// Waits for those assets, and answers with `baked`, and otherwise with the `reason` why one has no new result.
+Reply outcomeOfEdit(LiveProject& live, std::span<const std::string> paths);
+/// The error that keeps smelt.json from being used, if there is one.
+std::optional<Message> errorOfConfig(LiveProject& live);
+
 Reply jsonReply(const Json& json, int status = 200);
 /// With the status that its code calls for.
 Reply refusalOf(const Message& error);

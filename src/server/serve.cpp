@@ -6,6 +6,7 @@
 
 #include "server/pages.h"
 #include "server/routes.h"
+#include "server/running_servers.h"
 #include "server/shipped_files.h"
 
 namespace smelt::server {
@@ -44,6 +45,9 @@ struct Server {
   LiveProject::Listener listenerFor(const BuildListener& built) {
     return {[this](const EntryChanges& changes) { eventSource.published(changes); },
             [this, built](const Report& report) {
+              // Again each time, since the cache may have been deleted.
+              if (options.host == "127.0.0.1" || options.host == "localhost" || options.host == "0.0.0.0")
+                ignoringErrors([&] { announcePort(live.project(), http.port()); });
               eventSource.settled(report);
               built(report);
             }};

@@ -4,23 +4,27 @@
 #include <stdexcept>
 
 #include "assembly/model_xml.h"
+#include "audio/decode.h"
 #include "avatar/rig_files.h"
 #include "builder/build.h"
 #include "cache/cache.h"
 #include "cache/journal.h"
 #include "core/encoding.h"
 #include "core/report_json.h"
+#include "font/font.h"
 #include "formats/bvh/read.h"
 #include "formats/fbx/read.h"
 #include "formats/gltf/read.h"
 #include "formats/gltf/write.h"
 #include "formats/pmx/read.h"
 #include "formats/unreal/texture.h"
+#include "image/aseprite.h"
 #include "packs/unity/level.h"
 #include "packs/unity/load_source.h"
 #include "packs/unity/prefab_library.h"
 #include "packs/unity/unpack.h"
 #include "packs/unreal/inspect.h"
+#include "sky/hdr_image.h"
 #include "support/workspace.h"
 #include "texture/decode_texture.h"
 
@@ -154,13 +158,45 @@ void readImage(ByteView input) {
   decodeTexture(input, {.applyProfile = true}, report);
 }
 
+void readSound(ByteView input) {
+  Report report;
+  audio::probeOgg(input);
+  audio::decodeSound(input, report);
+}
+
+void readHdr(ByteView input) {
+  const HdrInfo info = probeHdr(input);
+  Report report;
+  if (int64_t{info.width} * info.height <= kMaxPixels) decodeHdr(input, report);
+}
+
+void readAseprite(ByteView input) {
+  readAsepriteTimeline(input);
+  readImage(input);
+}
+
+void readFont(ByteView input) {
+  const Font font(input);
+  Font(font.subset(charactersInRanges(font.characters(), std::vector<std::string>{"U+41-43"}))).toWoff2();
+}
+
 constexpr FuzzTarget kTargets[] = {
-    {"gltf", readAlone<readGltf>},        {"fbx", readAlone<fbx>},
-    {"obj", readBundle<loadFirst>},       {"bvh", readAlone<bvh>},
-    {"pmx", readAlone<readPmx>},          {"unity", readBundle<readUnity>},
-    {"unreal", readBundle<readUnreal>},   {"image", readImage},
-    {"project", readBundle<readProject>}, {"record", readRecords},
-    {"rig", readBundle<readRigFile>},     {"journal", readJournal},
+    {"sound", readSound},
+    {"hdr", readHdr},
+    {"aseprite", readAseprite},
+    {"font", readFont},
+    {"gltf", readAlone<readGltf>},
+    {"fbx", readAlone<fbx>},
+    {"obj", readBundle<loadFirst>},
+    {"bvh", readAlone<bvh>},
+    {"pmx", readAlone<readPmx>},
+    {"unity", readBundle<readUnity>},
+    {"unreal", readBundle<readUnreal>},
+    {"image", readImage},
+    {"project", readBundle<readProject>},
+    {"record", readRecords},
+    {"rig", readBundle<readRigFile>},
+    {"journal", readJournal},
 };
 
 }  // namespace

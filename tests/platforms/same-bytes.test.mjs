@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { freshCheckout, hashesOf, noise, write } from '../web/team.mjs';
-import { copyFiles, filesBelow, needsShared, shared, tempFolder } from '../web/workspace.mjs';
+import { checkout, copyFiles, filesBelow, needsShared, shared, tempFolder } from '../web/workspace.mjs';
 import { TARGETS, runOn } from './targets.mjs';
 
 const [first, ...others] = TARGETS;
@@ -50,6 +50,19 @@ test('each texture format, fix and picture has the same bytes', (t) => {
   return compare(t, (target, output) => {
     for (const [name, args] of Object.entries(jobs)) assert.equal(runOn(target, [...args, '-o', path.join(output, name)]).status, 0, name);
   });
+});
+
+test('sounds, fonts and skies have the same bytes', (t) => {
+  const project = tempFolder();
+  const variants = [
+    ...['opus', 'vorbis', 'mp3'].map((format) => ['audio/surf.wav', { audio: { format, loudness: -20 } }]),
+    ...['bitmap', 'sdf'].map((atlas) => ['fonts/sign.ttf', { font: { atlas, ranges: ['U+20-5A'] } }]), ['skies/noon.hdr', { environment: { format: 'both' } }],
+  ];
+  variants.forEach(([source, settings], i) => {
+    write(project, i + path.extname(source), fs.readFileSync(path.join(checkout, 'examples/lighthouse/art', source)));
+    write(project, `${i}${path.extname(source)}.meta.json`, JSON.stringify(settings));
+  });
+  return compare(t, (target, output) => runOn(target, ['build', project, '--frozen', '-o', output, '--cache', tempFolder()]));
 });
 
 test('retargeted clips have the same bytes', needsShared, (t) => {

@@ -28,7 +28,7 @@ void fill(const TestProject& project) {
   project.write("wood.png", patternPng(16, 1));
   project.save("ball.glb", test::texturedModel(patternPng(16, 2)));
   project.write("sky.png", patternPng(16, 3));
-  project.write("beep.wav", "RIFF");
+  project.write("beep.m4a", "RIFF");
 }
 
 size_t countEndingIn(const TestProject& project, std::string_view suffix) {
@@ -39,7 +39,7 @@ TEST(Build, ShipsLevelsTexturesPartsAndAManifestButNoSources) {
   const TestProject project;
   fill(project);
   project.write("smelt.json", R"({"parts": true, "defaults": [{"match": "props/**", "model": {"lodCount": 3}}]})");
-  EXPECT_THAT(project.rebuilt(), ElementsAre("/ball.glb", "/beep.wav", "/props/crate.gltf", "/sky.png", "/wood.png"));
+  EXPECT_THAT(project.rebuilt(), ElementsAre("/ball.glb", "/beep.m4a", "/props/crate.gltf", "/sky.png", "/wood.png"));
   for (const char* source :
        {"dist/wood.png", "dist/props/crate.gltf", "dist/props/crate.bin", "props/crate.bin.meta.json"}) {
     EXPECT_FALSE(isTaken(project / source)) << source;
@@ -52,7 +52,7 @@ TEST(Build, ShipsLevelsTexturesPartsAndAManifestButNoSources) {
                                                            "/props/crate.gltf.lod1.glb", "/props/crate.gltf.lod2.glb"));
   EXPECT_EQ(crate["modelCache"]["lodBytes"][1], stampOf(project / "dist/props/crate.gltf.lod1.glb")->size);
   EXPECT_EQ(project.shipped("/props/crate.gltf.lod2.glb").images.at(0).uri, "textures/6b2dde49/wood.png~png.png");
-  EXPECT_EQ(project.entry("/beep.wav")["type"], "audio");
+  EXPECT_EQ(project.entry("/beep.m4a")["type"], "audio");
 
   const Json mesh = parseJson(project.read("dist/props/meshes/crate.gltf/Ball.mesh.json"));
   const Json material = parseJson(project.read("dist/props/materials/crate.gltf/Paint.mat.json"));
@@ -210,14 +210,14 @@ TEST(Build, TouchesOnlyItsOwnFilesInTheOutput) {
   const TestProject project;
   fill(project);
   project.write("dist/index.html", "mine");
-  project.write("dist/beep.wav", "also mine");
+  project.write("dist/beep.m4a", "also mine");
   EXPECT_TRUE(project.build().has("output.occupied"));
   removeFolderTree(project / ".smelt");
   removeFolderTree(project / "props");
-  for (const char* name : {"ball.glb", "wood.png", "sky.png", "beep.wav"}) removeFile(project / name);
+  for (const char* name : {"ball.glb", "wood.png", "sky.png", "beep.m4a"}) removeFile(project / name);
   project.rebuilt();
   EXPECT_THAT(project.outputs(),
-              ElementsAre(testing::Key("assets.manifest.json"), testing::Pair("beep.wav", "also mine"),
+              ElementsAre(testing::Key("assets.manifest.json"), testing::Pair("beep.m4a", "also mine"),
                           testing::Pair("index.html", "mine")));
 }
 
@@ -258,21 +258,21 @@ TEST(Build, ABitmapFontKeepsItsPages) {
 
 TEST(Guids, ACopiedSidecarNamesBothFilesAndAFreedPathGetsANewId) {
   const TestProject project;
-  project.write("a.wav", "RIFF");
+  project.write("a.m4a", "RIFF");
   project.rebuilt();
-  test::copyFiles(project / "a.wav", project / "b.wav");
-  test::copyFiles(project / "a.wav.meta.json", project / "b.wav.meta.json");
-  EXPECT_THAT(messagesOf(project.build()), HasSubstr("b.wav: has the same GUID as a.wav"));
-  removeFile(project / "a.wav.meta.json");
+  test::copyFiles(project / "a.m4a", project / "b.m4a");
+  test::copyFiles(project / "a.m4a.meta.json", project / "b.m4a.meta.json");
+  EXPECT_THAT(messagesOf(project.build()), HasSubstr("b.m4a: has the same GUID as a.m4a"));
+  removeFile(project / "a.m4a.meta.json");
   project.rebuilt();
-  EXPECT_NE(project.entry("/a.wav")["guid"], project.entry("/b.wav")["guid"]);
+  EXPECT_NE(project.entry("/a.m4a")["guid"], project.entry("/b.m4a")["guid"]);
 }
 
 TEST(Guids, DeriveFromTheComposedFormOfThePath) {
   const TestProject composed;
   const TestProject decomposed;
-  composed.write("caf\xC3\xA9.wav", "RIFF");
-  decomposed.write("cafe\xCC\x81.wav", "RIFF");
+  composed.write("caf\xC3\xA9.m4a", "RIFF");
+  decomposed.write("cafe\xCC\x81.m4a", "RIFF");
   composed.rebuilt();
   decomposed.rebuilt();
   EXPECT_TRUE(composed.outputs() == decomposed.outputs());
@@ -297,7 +297,7 @@ std::vector<Fault> faultsFor(const TestProject& project) {
           {"props/crate.gltf", edited("/nodes/0/children", {0}), "[model.node-cycle]: props/crate.gltf"},
           {"props/crate.gltf", edited("/images/0/uri", "../../outside.png"), "[gltf.uri-outside]: props/crate.gltf"},
           {"wood.png", huge, "[image.too-large]: wood.png"},
-          {"beep.wav", "version https://git-lfs.github.com/spec/v1\n", "[file.lfs-pointer]: beep.wav"},
+          {"beep.m4a", "version https://git-lfs.github.com/spec/v1\n", "[file.lfs-pointer]: beep.m4a"},
           {"sky.png.meta.json", R"({"texture": {"maxSize": -1}})", "sky.png.meta.json: \"texture.maxSize\" is -1"},
           {"ball.glb.meta.json", R"({"version": 3})", "[settings.newer-version]: ball.glb.meta.json"},
           {"ball.glb.meta.json", "{", "[json.syntax]: ball.glb.meta.json"}};
@@ -346,14 +346,14 @@ TEST(Build, ACaptureIsNamedAfterItsFile) {
 
 TEST(Build, ANewSidecarThatIsEditedAtOnceCounts) {
   const TestProject project;
-  project.write("beep.wav", "RIFF");
+  project.write("beep.m4a", "RIFF");
   project.rebuilt();
   const std::string other = "01234567-89ab-4def-8123-456789abcdef";
-  std::string sidecar = project.read("beep.wav.meta.json");
-  sidecar.replace(sidecar.find(project.entry("/beep.wav")["guid"].get<std::string>()), other.size(), other);
-  std::ofstream(project / "beep.wav.meta.json") << sidecar;
+  std::string sidecar = project.read("beep.m4a.meta.json");
+  sidecar.replace(sidecar.find(project.entry("/beep.m4a")["guid"].get<std::string>()), other.size(), other);
+  std::ofstream(project / "beep.m4a.meta.json") << sidecar;
   project.rebuilt();
-  EXPECT_EQ(project.entry("/beep.wav")["guid"], other);
+  EXPECT_EQ(project.entry("/beep.m4a")["guid"], other);
 }
 
 TEST(Build, AFileMayBecomeAFolderAndBack) {

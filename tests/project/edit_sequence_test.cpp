@@ -103,7 +103,7 @@ class RandomEditor {
   }
 
   std::string addData() {
-    const std::string name = anyFolder() + oneOf({"s.wav", "d.json", "f.fnt", "t.tmx", "notes.txt"});
+    const std::string name = anyFolder() + oneOf({"s.m4a", "d.json", "f.fnt", "t.tmx", "notes.txt"});
     const std::string image = imageFor(name);
     project_.write(name, name.ends_with(".fnt")   ? fmt::format("page id=0 file=\"{}\"\n", image)
                          : name.ends_with(".tmx") ? fmt::format("<map><image source=\"{}\"/></map>", image)
@@ -282,7 +282,7 @@ void expectEqualApartFromFailures(const Contents& incremental, const Contents& c
                                   const std::set<std::string>& failing, const std::set<std::string>& failingClean) {
   const std::map<std::string, Json> entries = entriesIn(incremental);
   const bool imagesMayDiffer = std::ranges::any_of(
-      failingClean, [](const std::string& name) { return !name.ends_with(".wav") && !name.ends_with(".atlas.json"); });
+      failingClean, [](const std::string& name) { return !name.ends_with(".m4a") && !name.ends_with(".atlas.json"); });
   for (const auto& [path, entry] : entriesIn(clean)) {
     if (imagesMayDiffer && (entry["type"] == "texture" || entry["type"] == "sprite" || entry.contains("uses") ||
                             entry["type"] == "material" || entry["type"] == "mesh")) {

@@ -22,7 +22,7 @@ void fillHooked(const TestProject& project, const std::string& script) {
   test::addShape(model, "A", test::boxShape(), model.materials.add({{"Paint"}}));
   for (const char* name : {"B", "C"}) model.scenes[0].roots.push_back(model.nodes.add({{name}, {}, {}, MeshId(0)}));
   project.save("box.glb", model);
-  project.write("other.wav", "RIFF");
+  project.write("other.m4a", "RIFF");
   project.write("smelt.json", R"({"postprocessors": {"mine": {"file": "hook.lua"}}})");
   project.write("box.glb.meta.json", R"({"postprocessor": "mine"})");
   project.write("hook.lua", script);

@@ -31,16 +31,16 @@ TEST(Identity, ASourceThatIsRenamedAloneGetsItsSidecar) {
 
 TEST(Identity, OfTwoAssetsWithOneGuidTheNewcomerFails) {
   const TestProject project;
-  project.write("z.wav", "RIFF");
+  project.write("z.m4a", "RIFF");
   project.rebuilt();
   for (const char* suffix : {"", ".meta.json"})
-    test::copyFiles(project / (std::string("z.wav") + suffix), project / (std::string("a.wav") + suffix));
+    test::copyFiles(project / (std::string("z.m4a") + suffix), project / (std::string("a.m4a") + suffix));
   for (int repeat = 0; repeat < 2; ++repeat)
-    EXPECT_THAT(test::messagesOf(project.build()), testing::HasSubstr("a.wav: has the same GUID as z.wav"));
-  EXPECT_TRUE(project.entry("/a.wav").is_null());
-  removeFile(project / "z.wav");
+    EXPECT_THAT(test::messagesOf(project.build()), testing::HasSubstr("a.m4a: has the same GUID as z.m4a"));
+  EXPECT_TRUE(project.entry("/a.m4a").is_null());
+  removeFile(project / "z.m4a");
   project.rebuilt();
-  EXPECT_FALSE(project.entry("/a.wav").is_null());
+  EXPECT_FALSE(project.entry("/a.m4a").is_null());
 }
 
 TEST(Identity, ImportingChangesNoImageAndLaterFixesReachTheMaterialFile) {

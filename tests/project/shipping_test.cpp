@@ -102,32 +102,32 @@ TEST(Shipping, AModelFailsRatherThanPointAtAnImageThatCouldNotBeWritten) {
 
 TEST(Output, AnEditedOutputIsRescuedBeforeItIsPutRight) {
   const TestProject project;
-  project.write("a.wav", "RIFF");
+  project.write("a.m4a", "RIFF");
   project.rebuilt();
-  project.write("dist/a.wav", "my edit");
+  project.write("dist/a.m4a", "my edit");
   EXPECT_TRUE(project.build().has("output.changed"));
-  EXPECT_EQ(project.read("dist/a.wav"), "RIFF");
+  EXPECT_EQ(project.read("dist/a.m4a"), "RIFF");
   EXPECT_THAT(TestProject::contentsOf(project / ".smelt/rescued"), ElementsAre(testing::Pair(testing::_, "my edit")));
 }
 
 TEST(Shipping, EnginesOwnFoldersAndUnfinishedOutputsAreSkipped) {
   const TestProject project;
-  for (const char* name : {"unity/Assets/a.wav", "unity/Library/b.wav", "unity/ProjectSettings/c.json",
-                           "ue/Game.uproject", "ue/Saved/d.wav", "ue/Content/e.wav", "godot/raw/.gdignore",
-                           "godot/raw/f.wav", "Library/g.wav", "old/.smelt.building", "old/h.wav"}) {
+  for (const char* name : {"unity/Assets/a.m4a", "unity/Library/b.m4a", "unity/ProjectSettings/c.json",
+                           "ue/Game.uproject", "ue/Saved/d.m4a", "ue/Content/e.m4a", "godot/raw/.gdignore",
+                           "godot/raw/f.m4a", "Library/g.m4a", "old/.smelt.building", "old/h.m4a"}) {
     project.write(name, "[]");
   }
   project.rebuilt();
-  EXPECT_THAT(shippedNames(project), ElementsAre("Library/g.wav", "ue/Content/e.wav", "unity/Assets/a.wav"));
+  EXPECT_THAT(shippedNames(project), ElementsAre("Library/g.m4a", "ue/Content/e.m4a", "unity/Assets/a.m4a"));
 }
 
 TEST(Shipping, AGitignoreHoldsBackDataButNeverArt) {
   const TestProject project;
   project.write(".gitignore", "# bought\r\n/packs/\r\n*.local.json\r\n!keep.local.json\r\n");
-  for (const char* name : {"packs/a.wav", "packs/b.json", "c.local.json", "keep.local.json", "deep/packs/d.json"})
+  for (const char* name : {"packs/a.m4a", "packs/b.json", "c.local.json", "keep.local.json", "deep/packs/d.json"})
     project.write(name, "[]");
   EXPECT_THAT(messagesOf(project.build()), HasSubstr("2 data files (2 .json) that a .gitignore names"));
-  EXPECT_THAT(shippedNames(project), ElementsAre("deep/packs/d.json", "keep.local.json", "packs/a.wav"));
+  EXPECT_THAT(shippedNames(project), ElementsAre("deep/packs/d.json", "keep.local.json", "packs/a.m4a"));
   removeFile(project / ".gitignore");
   project.rebuilt();
   EXPECT_EQ(shippedNames(project).size(), 5U);
@@ -197,16 +197,16 @@ TEST(Output, AFileWithEqualBytesIsNeverTakenForOurs) {
 TEST(Output, AFileThatWasEditedOrLiesBehindALinkIsNotRemoved) {
   const TestProject project;
   const test::TempFolder mine;
-  for (const char* name : {"a.wav", "deep/b.wav"}) project.write(name, "RIFF");
+  for (const char* name : {"a.m4a", "deep/b.m4a"}) project.write(name, "RIFF");
   project.rebuilt();
-  project.write("dist/a.wav", "my own");
-  mine.write("b.wav", "RIFF");
+  project.write("dist/a.m4a", "my own");
+  mine.write("b.m4a", "RIFF");
   removeFolderTree(project / "dist/deep");
   ASSERT_EQ(symlink(mine.path().c_str(), (project / "dist/deep").c_str()), 0);
-  for (const char* name : {"a.wav", "deep/b.wav"}) removeFile(project / name);
+  for (const char* name : {"a.m4a", "deep/b.m4a"}) removeFile(project / name);
   project.rebuilt();
-  EXPECT_EQ(project.read("dist/a.wav"), "my own");
-  EXPECT_EQ(mine.read("b.wav"), "RIFF");
+  EXPECT_EQ(project.read("dist/a.m4a"), "my own");
+  EXPECT_EQ(mine.read("b.m4a"), "RIFF");
 }
 
 TEST(Output, AFolderWithSourcesOrAnotherProgramsManifestIsRefused) {
@@ -219,8 +219,8 @@ TEST(Output, AFolderWithSourcesOrAnotherProgramsManifestIsRefused) {
 
 TEST(Output, OneThatRelease01WroteIsCleanedUp) {
   const TestProject project;
-  project.write("dist/old.wav", "RIFF");
-  project.write("dist/edited.wav", "mine");
+  project.write("dist/old.m4a", "RIFF");
+  project.write("dist/edited.m4a", "mine");
   project.write("dist/m.glb.processed.glb", "glTF!");
   const std::string hash = sha256(sha256(asBytes("RIFF")).bytes).hex(16);
   const auto entry = [&](const char* path, const char* file) {
@@ -229,16 +229,16 @@ TEST(Output, OneThatRelease01WroteIsCleanedUp) {
   nlohmann::ordered_json manifest{
       {"version", 2},
       {"assets",
-       {entry("/edited.wav", "/edited.wav"), entry("/m.glb", "/m.glb.processed.glb"), entry("/old.wav", "/old.wav")}}};
+       {entry("/edited.m4a", "/edited.m4a"), entry("/m.glb", "/m.glb.processed.glb"), entry("/old.m4a", "/old.m4a")}}};
   manifest["assets"][1]["modelCache"]["lodBytes"] = {5};
   project.write("dist/assets.manifest.json", manifest.dump(2));
   project.rebuilt();
-  EXPECT_THAT(shippedNames(project), ElementsAre("edited.wav"));
+  EXPECT_THAT(shippedNames(project), ElementsAre("edited.m4a"));
 }
 
 TEST(Cache, GcRefusesAFolderThatIsNoCacheAndSparesOthersFiles) {
   const TestProject project;
-  project.write("a.wav", "RIFF");
+  project.write("a.m4a", "RIFF");
   const std::string blobLike = "share/blobs/ab/" + std::string(62, 'c');
   for (const std::string& name : {blobLike, std::string("share/graphs/0123456789abcdef")}) project.write(name, "mine");
   Report report;

@@ -57,7 +57,8 @@ TEST(Layers, OnlyPlatformKnowsTheOperatingSystem) {
   const std::regex include("#include <(.+)>");
   const std::regex system("(sys|linux|arpa|net|netinet|mach)/.*|[a-z_0-9]+\\.h|filesystem|csignal");
   const std::regex library(
-      "(archive|archive_entry|astcenc|httplib|iconv|jerror|jpeglib|lauxlib|lcms2|libdeflate|lua|lualib|meshoptimizer|"
+      "(astcenc|ebur128|hb|httplib|opus_multistream|tinyexr|iconv|jerror|jpeglib|lauxlib|lcms2|libdeflate|lua|lualib|"
+      "meshoptimizer|"
       "spng|sqlite3|stb_[a-z_]+|tiffio|utf8proc|xxhash|yaml|zlib|zstd)\\.h");
   forEachSource([&](const std::string& file, const std::string& text) {
     if (layerOf(file) == "platform") return;

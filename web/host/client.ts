@@ -51,7 +51,7 @@ export async function send(upload: Uint8Array, { method, aws, maxBytes, patience
       reply.bucketRegion = String(response.headers['x-amz-bucket-region'] ?? '');
       response.on('data', (piece: Buffer) => ((size += piece.length) > maxBytes ? finish(TOO_LONG) : pieces.push(piece)));
       response.on('error', breakOff).on('end', () => finish(WHOLE));
-    }).end(method === 'PUT' ? upload.slice() : undefined);
+    }).end(method === 'GET' ? undefined : upload.slice());
   });
   return new WithBytes(reply, Buffer.concat(pieces));
 }

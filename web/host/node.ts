@@ -5,6 +5,7 @@ import threads from 'node:worker_threads';
 import { type HostFunction, type Outcome, hostCalling, outcomeOf, outcomeOfError } from './calls.js';
 import * as client from './client.js';
 import * as disk from './disk.js';
+import * as input from './input.js';
 import * as locks from './locks.js';
 import * as machine from './machine.js';
 import * as server from './server.js';
@@ -24,7 +25,7 @@ interface Program {
 
 let program: Program | undefined;
 const onAnyThread: Record<string, HostFunction> = { ...disk, ...locks, ...machine };
-const onMainThread: Record<string, HostFunction> = { ...client, ...server, ...watcher, ...signalFunctions((signal) => program?._smeltInterrupt(signal)) };
+const onMainThread: Record<string, HostFunction> = { ...client, ...input, ...server, ...watcher, ...signalFunctions((signal) => program?._smeltInterrupt(signal)) };
 
 function answerOn(port: threads.MessagePort): void {
   port.on('message', async ({ name, data, args, answered }: Question) => {

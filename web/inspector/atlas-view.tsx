@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Atlas, AtlasFrame, Entry } from '../runtime/src/index.js';
 import { variantFile } from '../runtime/src/variants.js';
+import { AnimationPlayer } from './animation-player.js';
 import { fetchPixels } from './api.js';
 import { Facts, Select, Toggle } from './controls.js';
 import { count, sides, sum } from './format.js';
@@ -12,7 +13,7 @@ import { VariantTable } from './texture-view.js';
 const traitsOf = ({ rotated, trim, border }: AtlasFrame): string =>
   [rotated && 'turned', trim && `trimmed from ${sides(trim.w, trim.h)}`, border && 'nine-slice'].filter(Boolean).join(', ');
 
-export function AtlasView({ entry, atlas }: { entry: Entry; atlas: Atlas }): JSX.Element {
+export function AtlasView({ entry, atlas, leftOut }: { entry: Entry; atlas: Atlas; leftOut: boolean }): JSX.Element {
   const [chosenPage, setPage] = useState(0);
   const [picked, setPicked] = useState('');
   const [outlines, setOutlines] = useState(true);
@@ -20,11 +21,13 @@ export function AtlasView({ entry, atlas }: { entry: Entry; atlas: Atlas }): JSX
   const index = Math.min(chosenPage, atlas.pages.length - 1);
   const page = atlas.pages[index];
   const variant = page?.variants[0] ?? 'webp';
-  const { value: pixels, error, loading } = useLoaded(
-    async (signal) => page && fetchPixels(entry.path, variantFile(`${entry.path}~page${index}`, variant), 0, signal), [entry.hash, index]);
+  // An animation may run across all the pages.
+  const { value: pages = [], error, loading } = useLoaded((signal) => Promise.all(atlas.pages.map(({ variants: [first = 'webp'] }, i) =>
+    (i === index || entry.animations ? fetchPixels(entry.path, variantFile(`${entry.path}~page${i}`, first), 0, signal) : undefined))), [entry.hash, index]);
+  const pixels = pages[index];
   const frames = useMemo(
     () => Object.values(atlas.frames).filter((frame) => frame.page === index).sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true })), [atlas, index]);
-  if (!page) return <div class="stage short"><p class="empty">This atlas has no sprites yet.</p></div>;
+  if (!page) return <div class="stage short"><p class="empty">{leftOut ? 'All its sprites were left out, since none fits on a page.' : 'This atlas has no sprites yet.'}</p></div>;
 
   // Sprites that share their pixels count once.
   const area = sum([...new Map(frames.map(({ rect }) => [`${rect.x} ${rect.y}`, rect.w * rect.h])).values()]);
@@ -52,6 +55,7 @@ export function AtlasView({ entry, atlas }: { entry: Entry; atlas: Atlas }): JSX
         ['Frames here', count(frames.length)],
         ['Filled', `${Math.round((100 * area) / (page.w * page.h))}%`],
       ]} />
+      {entry.animations && <AnimationPlayer animations={entry.animations} frames={atlas.frames} pages={pages} />}
       <VariantTable metrics={page} shown={variant} />
       <table aria-label="Frames">
         <thead><tr><th>Frame</th><th>Size</th><th>At</th><th>Pivot</th></tr></thead>

@@ -1,6 +1,4 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { Message } from './api.js';
-import { label as labelOf, sentence } from './format.js';
 
 const ICONS = {
   model: 'M12 3l8 4.5v9L12 21l-8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9',
@@ -8,6 +6,9 @@ const ICONS = {
   atlas: 'M4 4h7v9H4zM14 4h6v5h-6zM14 12h6v8h-6zM4 16h7v4H4z',
   other: 'M6 3h8l4 4v14H6zM14 3v4h4',
   audio: 'M4 10v4M8 6v12M12 9v6M16 4v16M20 10v4',
+  font: 'M5 19l6-14h2l6 14M8 14h8',
+  environment: 'M3 17h18M7 17a5 5 0 0110 0M12 6v3M5 10l2 2M19 10l-2 2',
+  overview: 'M4 4h16v16H4zM13 4v16M4 13h9M13 10h7',
   search: 'M11 4a7 7 0 100 14 7 7 0 000-14zM16 16l4 4',
   back: 'M15 5l-7 7 7 7',
   close: 'M6 6l12 12M18 6L6 18',
@@ -64,25 +65,4 @@ export function Toggle({ label, on, disabled, onChange }: { label: string; on: b
 
 export function Facts({ items }: { items: [string, ComponentChildren][] }): JSX.Element {
   return <dl class="facts">{items.map(([name, value]) => <div><dt>{name}</dt><dd>{value}</dd></div>)}</dl>;
-}
-
-// The doctor names a flag, and here the same fix is a setting.
-const forTheForm = (advice: string): string =>
-  advice.replace(/Fix: --(fix[\w-]*|scale-to|lightmap-uv)$/, (_, flag: string) => `The setting “${labelOf(flag.replaceAll('-', ' '))}”, under Fixes, mends it.`);
-
-export function Messages({ messages, own }: { messages: Message[]; own?: string }): JSX.Element {
-  return (
-    <ul class="messages">
-      {messages.map(({ severity, code, file, text, advice }) => (
-        <li class={severity}>
-          <Icon name={severity} />
-          <div>
-            <p>{file && `/${file}` !== own ? `${file}: ${text}` : sentence(text)}</p>
-            {advice && <p class="muted">{forTheForm(advice)}</p>}
-            <code>{severity} · {code}</code>
-          </div>
-        </li>
-      ))}
-    </ul>
-  );
 }

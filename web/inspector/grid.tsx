@@ -11,11 +11,12 @@ const GAP = 12;
 const NARROWEST_CARD = 148;
 const CAPTION = 50;
 const KEPT_LETTERS = 8;
+const PICTURED = ['model', 'texture', 'atlas', 'environment'];
 // A card that only flies past should not cost the server a picture.
 const THUMBNAIL_DELAY_MS = 60;
 
 export function Thumbnail({ row: { path, kind, entry, version } }: { row: Row }): JSX.Element {
-  const url = entry && kind !== 'other' ? thumbnailUrl(path, version) : undefined;
+  const url = entry && PICTURED.includes(kind) && !/\.(svg|avif|basis)$/i.test(path) ? thumbnailUrl(path, version) : undefined;
   const [shown, setShown] = useState<string>();
   useEffect(() => {
     if (!url) return setShown(undefined);
@@ -29,10 +30,10 @@ export function Thumbnail({ row: { path, kind, entry, version } }: { row: Row })
       image.removeAttribute('src');
     };
   }, [url]);
-  const tiny = (entry?.textureCache?.width ?? Infinity) <= 64;
+  const tiny = (entry?.textureCache?.width ?? (entry?.packedIn ? 0 : Infinity)) <= 64;
   return (
     <div class={`thumbnail ${shown ? kind : ''} ${tiny ? 'pixelated' : ''}`}>
-      {shown ? <img src={shown} alt="" /> : <Icon name={entry?.type === 'audio' ? 'audio' : kind} />}
+      {shown ? <img src={shown} alt="" /> : <Icon name={kind} />}
     </div>
   );
 }
@@ -62,10 +63,12 @@ interface Props {
   /** The grid goes back to its top when this changes. */
   listing: string;
   scroller: RefObject<HTMLDivElement>;
+  selected: Set<string>;
+  onSelect: (paths: Set<string>) => void;
 }
 
 /** Only the cards in view exist, so ten thousand cost no more than fifty. */
-export function Grid({ rows, ready, opened, listing, scroller }: Props): JSX.Element {
+export function Grid({ rows, ready, opened, listing, scroller, selected, onSelect }: Props): JSX.Element {
   const { width, height } = useSize(scroller);
   const [top, setTop] = useState(0);
   const [cursor, setCursor] = useState(opened);
@@ -88,6 +91,21 @@ export function Grid({ rows, ready, opened, listing, scroller }: Props): JSX.Ele
     last.current = key;
   });
 
+  // As in a file manager: Ctrl or Command takes one more, and Shift all up to it.
+  const pick = (index: number, { shiftKey, ctrlKey, metaKey }: MouseEvent | KeyboardEvent, isMark = false): void => {
+    const { path = '' } = rows[index] ?? {};
+    setCursor(path);
+    if (!shiftKey && !ctrlKey && !metaKey && !isMark) {
+      onSelect(new Set());
+      location.hash = linkTo(path);
+      return;
+    }
+    const paths = new Set(selected.size || isMark || !rows.some((row) => row.path === opened) ? selected : [opened]);
+    if (shiftKey) for (const row of rows.slice(Math.min(active, index), Math.max(active, index) + 1)) paths.add(row.path);
+    else if (!paths.delete(path)) paths.add(path);
+    onSelect(paths);
+  };
+
   const onKeyDown = (event: KeyboardEvent): void => {
     const page = columns * Math.max(1, Math.floor(height / pitch));
     const steps: Record<string, number> = {
@@ -98,13 +116,13 @@ export function Grid({ rows, ready, opened, listing, scroller }: Props): JSX.Ele
     if (!row) return;
     event.preventDefault();
     setCursor(row.path);
-    if (step === 0) location.hash = linkTo(row.path);
+    if (step === 0) pick(active, event);
   };
 
   const first = Math.max(0, Math.floor(top / pitch) - 1) * columns;
   const visible = width ? rows.slice(first, (Math.ceil((top + height) / pitch) + 1) * columns) : [];
   return (
-    <div ref={scroller} class="grid" role="listbox" aria-label="Assets" tabIndex={0} aria-activedescendant={rows.length ? `card-${active}` : undefined}
+    <div ref={scroller} class="grid" role="listbox" aria-label="Assets" aria-multiselectable tabIndex={0} aria-activedescendant={rows.length ? `card-${active}` : undefined}
       onScroll={(event) => setTop(event.currentTarget.scrollTop)} onKeyDown={onKeyDown}>
       <div style={{ height: Math.ceil(rows.length / columns) * pitch + GAP }}>
         {visible.map((row, offset) => {
@@ -112,11 +130,12 @@ export function Grid({ rows, ready, opened, listing, scroller }: Props): JSX.Ele
           const place = { left: GAP + (index % columns) * (cardWidth + GAP), top: GAP + Math.floor(index / columns) * pitch, width: cardWidth, height: pitch - GAP };
           return (
             <div key={row.path} id={`card-${index}`} class={`card ${index === active ? 'active' : ''}`} style={place} title={row.path.slice(1)} aria-label={row.path.slice(1)} role="option"
-              aria-selected={row.path === opened} aria-posinset={index + 1} aria-setsize={rows.length} onClick={() => (location.hash = linkTo(row.path))}>
+              aria-selected={selected.size ? selected.has(row.path) : row.path === opened} aria-posinset={index + 1} aria-setsize={rows.length} onClick={(event) => pick(index, event, (event.target as Element).matches('.mark'))}>
               <Thumbnail row={row} />
               <Name text={fileName(row.path)} />
-              <p class="metrics"><span>{headline(row, ready)}</span><span>{row.bytes !== undefined && bytes(row.bytes)}</span></p>
+              <p class="metrics"><span>{headline(row, ready)}</span><span>{row.bytes ? bytes(row.bytes) : ''}</span></p>
               <Badge row={row} />
+              <i class={`mark ${selected.has(row.path) ? 'on' : ''}`} title="Select" />
             </div>
           );
         })}

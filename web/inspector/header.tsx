@@ -84,6 +84,7 @@ export function Header({ state, searchBox, query, onQuery, onLeave }: Props): JS
         <kbd class="wide">/</kbd>
       </label>
       <p class={`status ${tone}`} title={status}><span>{status}</span></p>
+      <a class="button" href="#overview" aria-label="Overview"><Icon name="overview" /><span class="wide">Overview</span></a>
       <ReimportAll />
       <ThemeButton />
       {state.progress && <progress aria-label="Baking" value={state.progress.done} max={state.progress.total} />}

@@ -32,8 +32,10 @@ function LevelTable({ metrics, shown }: { metrics: ModelFigures; shown?: number 
 export function ModelView({ entry, metrics }: { entry: Entry; metrics: ModelFigures }): JSX.Element {
   const holder = useRef<HTMLDivElement>(null);
   const { width, height } = useSize(holder);
-  const [look, setLook] = useState<Look>({ level: 'auto', wireframe: false, skeleton: metrics.triCounts[0] === 0, clip: '', playing: true });
+  const [look, setLook] = useState<Look>({ level: 0, wireframe: false, skeleton: metrics.triCounts[0] === 0, clip: '', playing: true });
   const [reading, setReading] = useState<Reading>();
+  const [compares, setCompares] = useState(false);
+  const [attempt, setAttempt] = useState(0);
   const change = (changes: Partial<Look>): void => setLook({ ...look, ...changes });
 
   const { error, loading } = useLoaded(async (signal) => {
@@ -43,7 +45,10 @@ export function ModelView({ entry, metrics }: { entry: Entry; metrics: ModelFigu
     stage.resize(holder.current?.clientWidth ?? 0, holder.current?.clientHeight ?? 0);
     stage.setLook(look);
     await stage.show(entry.guid, signal);
-  }, [entry.guid]);
+  }, [entry.guid, attempt]);
+  // Once it is loaded it follows saves by itself, but a load that failed must be tried again.
+  useEffect(() => void (error && setAttempt(attempt + 1)), [entry]);
+  const source = useLoaded(async (signal) => compares && stage?.compare(entry.path, signal), [compares, entry.hash]);
   useLayoutEffect(() => stage?.resize(width, height), [width, height]);
   useEffect(() => stage?.setLook(look), [look]);
 
@@ -53,15 +58,17 @@ export function ModelView({ entry, metrics }: { entry: Entry; metrics: ModelFigu
       <div class="toolbar">
         {metrics.lodPaths.length > 1 && (
           <Choice<Look['level']> label="Level of detail" value={look.level} onChange={(level) => change({ level })}
-            options={[['auto', 'Auto'], ...metrics.lodPaths.map((_, level) => [level, `LOD ${level}`] as const)]} />
+            options={[...metrics.lodPaths.map((_, level) => [level, `LOD ${level}`] as const), ['auto', 'Auto']]} />
         )}
         <Toggle label="Wireframe" on={look.wireframe} onChange={(wireframe) => change({ wireframe })} />
         <Toggle label="Skeleton" on={look.skeleton} disabled={!reading?.bones} onChange={(skeleton) => change({ skeleton })} />
+        <Toggle label="Beside source" on={compares} onChange={setCompares} />
         <button onClick={() => stage?.resetCamera()}>Reset camera</button>
       </div>
-      <div class="stage" aria-busy={loading}>
+      <div class="stage" aria-busy={loading || source.loading}>
         <div ref={holder} class="viewport" />
-        {error && <p class="empty">{error}</p>}
+        {(error ?? source.error) && <p class="empty">{error ?? source.error}</p>}
+        {compares && <div class="halves"><p>Source</p><p>Shipped</p></div>}
         {reading && <p class="overlay">LOD {reading.level} · {count(metrics.triCounts[reading.level] ?? 0)} triangles · {metres(reading.distance)} away</p>}
       </div>
       {clips.length > 0 && (

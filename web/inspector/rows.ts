@@ -1,9 +1,10 @@
 import type { Assets, Entry } from '../runtime/src/index.js';
 import type { Message } from './api.js';
-import { count, plural, sides, sum } from './format.js';
+import { count, fileName, plural, sides, sum } from './format.js';
 
-export const KINDS = ['model', 'texture', 'atlas', 'other'] as const;
+export const KINDS = ['model', 'texture', 'atlas', 'audio', 'font', 'environment', 'other'] as const;
 export type Kind = (typeof KINDS)[number];
+export const KIND_NAMES: Record<Kind, string> = { model: 'Models', texture: 'Textures', atlas: 'Atlases', audio: 'Sounds', font: 'Fonts', environment: 'Skies', other: 'Other' };
 
 /** An asset as the inspector shows it. */
 export interface Row {
@@ -18,12 +19,17 @@ export interface Row {
   version: string;
   failed: boolean;
   messages: Message[];
+  /** The path of the model that a re-import wrote it for. */
+  partOf?: string;
 }
 
 export const versionOf = (assets: Assets, { hash = '', uses = [] }: Entry): string =>
   hash + uses.map((file) => assets.ownerOf(file)?.hash?.slice(0, 6) ?? '').join('');
 
-function shippedBytes(assets: Assets, { modelCache, textureCache, atlas, generated }: Entry): number | undefined {
+function shippedBytes(assets: Assets, { modelCache, textureCache, atlas, generated, audio, font, environment, packedIn }: Entry): number | undefined {
+  if (packedIn) return 0;
+  if (audio ?? font) return (audio ?? font)?.bytes;
+  if (environment) return sum(Object.values(environment.variants).map(({ bytes }) => bytes));
   if (textureCache) return sum(Object.values(textureCache.variantBytes));
   if (atlas) return sum(atlas.pages.flatMap((page) => Object.values(page.variantBytes)));
   const embedded = generated?.textures?.flatMap((path) => Object.values(assets.find(path)?.textureCache?.variantBytes ?? {})) ?? [];
@@ -32,6 +38,7 @@ function shippedBytes(assets: Assets, { modelCache, textureCache, atlas, generat
 
 export function makeRow(assets: Assets, source: { path: string; type: string; bytes?: number }, messages: Message[] = []): Row {
   const entry = assets.find(source.path);
+  const model = source.path.replace(/\/(?:meshes|materials|textures)(\/[^/]+)\/[^/]+$/, '$1');
   return {
     path: source.path,
     kind: KINDS.find((kind) => kind === (entry?.type ?? source.type)) ?? 'other',
@@ -41,13 +48,18 @@ export function makeRow(assets: Assets, source: { path: string; type: string; by
     version: entry ? versionOf(assets, entry) : '',
     failed: messages.some(({ severity, code }) => severity === 'error' && !code.startsWith('doctor.')),
     messages,
+    partOf: model !== source.path && assets.find(model)?.type === 'model' ? model : undefined,
   };
 }
 
 /** The one figure that says most about it. */
 export function headline({ entry, failed }: Row, ready: boolean): string {
   if (!entry) return failed ? 'failed' : ready ? 'does not ship' : 'baking…';
-  const { modelCache, textureCache, atlas, type } = entry;
+  const { modelCache, textureCache, atlas, audio, font, environment, packedIn, type } = entry;
+  if (packedIn) return `in ${fileName(packedIn[0] ?? '')}`;
+  if (audio?.duration) return `${audio.duration.toFixed(1)} s`;
+  if (font?.glyphs) return plural(font.glyphs, 'glyph');
+  if (environment) return `sky, ${environment.size}`;
   if (modelCache) return `${count(modelCache.triCounts[0] ?? 0)} tris`;
   if (textureCache) return sides(textureCache.width, textureCache.height);
   return atlas ? plural(Object.keys(atlas.frames).length, 'frame') : type;

@@ -25,7 +25,7 @@ export function fromText(schema: Schema, text: string): unknown {
 
 function rangeOf(schema: Schema): string {
   const { minimum, maximum } = schema.anyOf?.[0] ?? schema;
-  return minimum !== undefined && maximum !== undefined ? `${minimum} to ${maximum}` : 'none';
+  return minimum !== undefined && maximum !== undefined && `${minimum}${maximum}`.length <= 10 ? `${minimum} to ${maximum}` : 'none';
 }
 
 interface Props {

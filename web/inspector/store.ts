@@ -2,7 +2,7 @@
 import { useEffect, useReducer } from 'preact/hooks';
 import { Assets } from '../runtime/src/assets.js';
 import type { ServerEvents } from '../runtime/src/events.js';
-import { type Message, type ProjectInfo, fetchFindings, fetchProject } from './api.js';
+import { type Message, type Outcome, type ProjectInfo, fetchFindings, fetchProject } from './api.js';
 import { type Row, makeRow } from './rows.js';
 
 export interface State {
@@ -15,6 +15,8 @@ export interface State {
   /** The first build is over. */
   ready: boolean;
   connected: boolean;
+  /** Counts the edits that this page has saved. */
+  edits: number;
   progress?: ServerEvents['progress'];
   notice?: { text: string; bad: boolean };
 }
@@ -23,7 +25,7 @@ const NOTICE_MS = 6000;
 const FINDINGS_REDRAW_MS = 400;
 
 const listeners = new Set<() => void>();
-let state: State = { name: '', rows: [], messages: [], listed: false, ready: false, connected: true };
+let state: State = { name: '', rows: [], messages: [], listed: false, ready: false, connected: true, edits: 0 };
 let project: ProjectInfo = { name: '', sources: [], messages: [] };
 const findings = new Map<string, { version: string; messages: Message[] }>();
 
@@ -46,6 +48,14 @@ export function notify(text: string, bad = false): void {
   const notice = { text, bad };
   update({ notice });
   setTimeout(() => state.notice === notice && update({ notice: undefined }), NOTICE_MS);
+}
+
+export function notifyOfEdit({ baked, reason }: Outcome, success: string): void {
+  update({ edits: state.edits + 1 });
+  notify(baked ? success : `Saved, but ${reason}.`, !baked);
+  // A fix may change no file, and yet what the doctor has to say.
+  for (const [path, { messages }] of findings) if (path === examineFirst) findings.set(path, { version: '', messages });
+  void loadProject();
 }
 
 // A failed bake shows with its asset, and a lost server in the header.
@@ -93,6 +103,8 @@ async function loadProject(): Promise<void> {
   const turn = ++asked;
   const answer = await fetchProject().catch(() => undefined);
   if (!answer || turn !== asked) return;
+  const errorsIn = ({ messages }: ProjectInfo): number => messages.filter(({ severity }) => severity === 'error').length;
+  if (state.notice?.bad && errorsIn(answer) < errorsIn(project)) update({ notice: undefined });
   project = answer;
   makeRows();
   update({ listed: true });
@@ -107,6 +119,7 @@ assets.listen({
     assets.refresh().then(() => update({ ready: true }), () => {});
   },
   progress: (progress) => update({ progress }),
+  errors: () => void loadProject(),
   built: () => {
     update({ progress: undefined });
     void loadProject();

@@ -4,14 +4,12 @@ import type { Entry, TextureFigures, Variant, VariantFigures } from '../runtime/
 import { isForBrowsers } from '../runtime/src/variants.js';
 import { fetchPixels } from './api.js';
 import { Choice, Facts, Select } from './controls.js';
-import { bytes, decibels, sides } from './format.js';
+import { REASONS, bytes, decibels, sides, variantName } from './format.js';
 import { useLoaded } from './hooks.js';
 import { Picture, PictureStage, ZoomSelect } from './picture.js';
 import { CHANNELS, type Channels, psnrOf } from './pixels.js';
 
-export const variantName = (variant: Variant): string => (variant === 'webp' ? 'WebP' : variant.toUpperCase());
-
-export function VariantTable({ metrics, shown }: { metrics: VariantFigures; shown: Variant }): JSX.Element {
+export function VariantTable({ metrics, shown, isScaled }: { metrics: VariantFigures; shown: Variant; isScaled?: boolean }): JSX.Element {
   return (
     <table aria-label="Variants">
       <thead><tr><th>Variant</th><th>Download</th><th>On the GPU</th><th>PSNR</th></tr></thead>
@@ -21,7 +19,7 @@ export function VariantTable({ metrics, shown }: { metrics: VariantFigures; show
             <th scope="row">{variantName(variant)}</th>
             <td>{bytes(metrics.variantBytes[variant] ?? 0)}</td>
             <td>{bytes(metrics.variantGpuBytes[variant] ?? 0)}</td>
-            <td>{decibels(metrics.variantPsnr[variant] ?? 0)}</td>
+            <td>{decibels(metrics.variantPsnr[variant] ?? 0, isScaled)}</td>
           </tr>
         ))}
       </tbody>
@@ -45,6 +43,7 @@ export function TextureView({ entry, metrics }: { entry: Entry; metrics: Texture
   ]), [entry.hash, variant, mip]);
   const measured = useMemo(() => source && result && psnrOf(source, result, channels), [source, result, channels]);
   const psnr = measured ?? (mip === 0 && channels === 'RGBA' ? metrics.variantPsnr[variant] : undefined);
+  const isScaled = metrics.contentWidth !== metrics.srcWidth || metrics.contentHeight !== metrics.srcHeight;
   const mipSides = (level: number): string => sides(Math.max(metrics.width >> level, 1), Math.max(metrics.height >> level, 1));
 
   const drag = (event: JSX.TargetedPointerEvent<HTMLDivElement>): void => {
@@ -83,9 +82,11 @@ export function TextureView({ entry, metrics }: { entry: Entry; metrics: Texture
         ['Source', sides(metrics.srcWidth, metrics.srcHeight)],
         ['Mips', metrics.mipLevels],
         ['Colour space', entry.texture?.colorspace === 'srgb' ? 'sRGB' : 'Linear'],
-        ['PSNR here', psnr === undefined ? '–' : decibels(psnr)],
+        ['PSNR here', psnr === undefined ? '–' : decibels(psnr, isScaled)],
       ]} />
-      <VariantTable metrics={metrics} shown={variant} />
+      <VariantTable metrics={metrics} shown={variant} isScaled={isScaled} />
+      {metrics.why && <p class="muted why">Auto picked this format. {REASONS[metrics.why]}</p>}
+      {entry.layers && <p class="muted why">This is the first of its layers: {entry.layers.join(', ')}.</p>}
     </>
   );
 }

@@ -79,7 +79,7 @@ HttpClient::HttpClient() : connections_(std::make_unique<Connections>()) {}
 HttpClient::~HttpClient() = default;
 
 HttpClient::Reply HttpClient::send(const Request& request) {
-  const auto& [url, upload, lines, aws, maxBytes, patience] = request;
+  const auto& [url, upload, lines, aws, maxBytes, patience, uploadMethod] = request;
   Connection connection = connections_->take();
   const auto set = [&](CURLoption option, auto value) { SMELT_CURL(easy_setopt)(connection.get(), option, value); };
   const auto inSeconds = [](auto time) { return static_cast<long>(time / std::chrono::seconds(1)); };
@@ -89,6 +89,7 @@ HttpClient::Reply HttpClient::send(const Request& request) {
   set(CURLOPT_URL, url.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http,https");
   set(CURLOPT_NOSIGNAL, 1L);
+  if (url.starts_with("http://127.0.0.1:")) set(CURLOPT_PROXY, "");  // a proxy would reach its own machine
   set(CURLOPT_CONNECTTIMEOUT, inSeconds(kTimeToConnect));
   set(CURLOPT_LOW_SPEED_LIMIT, 1000L);
   set(CURLOPT_LOW_SPEED_TIME, inSeconds(patience));
@@ -99,7 +100,7 @@ HttpClient::Reply HttpClient::send(const Request& request) {
   set(CURLOPT_HTTPHEADER, headers.get());
   if (systemName() == "linux" && stampOf(kRedHatCertificates)) set(CURLOPT_CAINFO, kRedHatCertificates);
   if (upload) {
-    set(CURLOPT_CUSTOMREQUEST, "PUT");
+    set(CURLOPT_CUSTOMREQUEST, uploadMethod);
     set(CURLOPT_POSTFIELDS, upload->empty() ? "" : asText(*upload).data());
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(upload->size()));
   }

@@ -13,7 +13,7 @@ HttpClient::~HttpClient() = default;
 
 HttpClient::Reply HttpClient::send(const Request& request) {
   nlohmann::json asked{{"url", request.url},
-                       {"method", request.upload ? "PUT" : "GET"},
+                       {"method", request.upload ? request.uploadMethod : "GET"},
                        {"headers", request.headers},
                        {"maxBytes", request.maxBytes},
                        {"patience", request.patience.count()},

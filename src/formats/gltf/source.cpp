@@ -6,6 +6,7 @@
 #include "core/encoding.h"
 #include "core/json.h"
 #include "core/limits.h"
+#include "core/text.h"
 #include "formats/gltf/glb.h"
 #include "formats/gltf/vertex_codec.h"
 
@@ -45,6 +46,12 @@ Source::Source(ByteView bytes, const Path& path, Files& files, Report& report)
     : folder_(path.parent()), files_(files), report_(report) {
   Chunks chunks{asText(bytes)};
   if (chunks.json.starts_with("glTF")) chunks = splitGlb(bytes, report);
+  if (extensionOf(path) != ".gltf" && !asText(bytes).starts_with("glTF") &&
+      !trimmed(chunks.json, "\xEF\xBB\xBF \t\r\n").starts_with('{')) {
+    throw Error("gltf.not-gltf",
+                bytes.empty() ? "the file is empty" : "this is not a glTF file, whatever its name says",
+                "It may be damaged, or a download that failed. Copy or export it again.");
+  }
   binaryChunk_ = chunks.binary;
   json_ = std::make_unique<Json>(parseJson(chunks.json));
   root_ = Object(json_.get(), "");

@@ -11,6 +11,7 @@
 #include "core/limits.h"
 #include "image/pixels.h"
 #include "importers/code_digests.h"
+#include "importers/texture/found_sprites.h"
 #include "importers/texture/image_settings.h"
 #include "platform/parallel.h"
 
@@ -48,6 +49,15 @@ PixelRect rectIn(const AtlasMember& member, int width, int height) {
   return {x, y, across, down};
 }
 
+/// Undoes what another packer has done to a sprite.
+Image asDrawn(Image packed, const Sprite& sprite) {
+  if (sprite.rotated) packed = rotatedClockwise(rotatedClockwise(rotatedClockwise(packed)));
+  if (!sprite.trim) return packed;
+  Image whole = Image::blank(sprite.trim->width, sprite.trim->height);
+  paste(packed, whole, sprite.trim->x, sprite.trim->y);
+  return whole;
+}
+
 size_t memoryFor(std::span<const AtlasMember> members, const LayoutOptions& layout) {
   const size_t margin = 2 * layout.extrude + layout.padding;
   size_t spritePixels = 0;
@@ -62,7 +72,7 @@ size_t memoryFor(std::span<const AtlasMember> members, const LayoutOptions& layo
     });
     largestImage = std::max(largestImage, static_cast<size_t>(info.width) * info.height);
     for (const size_t i : group) {
-      const PixelRect rect = rectIn(members[i], info.width, info.height);
+      const PixelRect rect = members[i].sprite.trim.value_or(rectIn(members[i], info.width, info.height));
       spritePixels += (rect.width + margin) * (rect.height + margin);
     }
   }
@@ -76,19 +86,24 @@ size_t memoryFor(std::span<const AtlasMember> members, const LayoutOptions& layo
   return Image::kPixelBytes * (4 * spritePixels + 2 * largestImage * threadCount());
 }
 
-std::vector<AtlasSprite> cutSprites(std::span<const AtlasMember> members, const TextureSettings& pages) {
+std::vector<AtlasSprite> cutSprites(std::span<const AtlasMember> members, const TextureSettings& pages,
+                                    Report& report) {
   const auto groups = byImage(members);
   std::vector<AtlasSprite> sprites(members.size());
+  std::vector<Report> reports(groups.size());
   parallelFor(groups.size(), [&](size_t group) {
     const Source& asset = *members[groups[group][0]].image;
-    Report repeated;  // the image's own bake has told of anything in it
     Image image;
-    withMemberImage(asset.path, [&] { image = decodeForBake(bytesOfImage(asset), pages, repeated); });
+    withMemberImage(asset.path, [&] { image = decodeForBake(bytesOfImage(asset), pages, reports[group]); });
     for (const size_t i : groups[group]) {
-      sprites[i] = {cropped(image, rectIn(members[i], image.width, image.height)), !members[i].sprite.border,
-                    isNearest(asset)};
+      sprites[i] = {asDrawn(cropped(image, rectIn(members[i], image.width, image.height)), members[i].sprite),
+                    !members[i].sprite.border, isNearest(asset)};
     }
   });
+  // Any other image's own bake has told of what is in it.
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (isAsepriteName(members[groups[i][0]].image->path)) report.addMessages(reports[i]);
+  }
   return sprites;
 }
 
@@ -100,7 +115,7 @@ Json storeFrame(const AtlasFrame& frame) {
 
 void bake(std::span<const AtlasMember> members, const AtlasSettings& settings, const TextureSettings& pages,
           ActionContext& job) {
-  Atlas atlas = composeAtlas(cutSprites(members, pages), settings, pages);
+  Atlas atlas = composeAtlas(cutSprites(members, pages, job.report), settings, pages);
   job.facts = {{"frames", Json::array()}, {"pages", Json::array()}};
   for (const AtlasFrame& frame : atlas.frames) job.facts["frames"].push_back(storeFrame(frame));
 
@@ -130,9 +145,9 @@ Digest keyOf(std::span<const AtlasMember> members, AtlasSettings settings, const
   Bytes sprites;
   for (const AtlasMember& member : members) {
     append(sprites, member.image->content.digest.bytes);
-    appendValue(sprites, member.sprite.rect);
+    appendValue(sprites, std::array{member.sprite.rect, member.sprite.trim.value_or(PixelRect())});
     appendValue(sprites, std::array{member.sheetWidth, member.sheetHeight, member.sprite.border ? 1 : 0,
-                                    isNearest(*member.image) ? 1 : 0});
+                                    isNearest(*member.image) ? 1 : 0, member.sprite.rotated ? 1 : 0});
   }
   return sha256Of({kAtlasCode, toText(valuesOf(declare(settings))), keyTextOf(pages), asText(sprites)});
 }

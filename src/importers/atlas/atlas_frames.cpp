@@ -19,6 +19,28 @@ bool isTrimmed(const AtlasFrame& frame) { return frame.kept != PixelRect{0, 0, f
 
 Json sizeJson(AtlasSize size) { return {{"w", size.width}, {"h", size.height}}; }
 
+// PixiJS reads `animations`, and can play only what lies on the sheet's own page. Phaser reads `anims`.
+void addAnimation(const SpriteAnimation& animation, const SheetPage& page, std::span<const AtlasFrame> frames,
+                  std::span<const AtlasMember> members, Json& sheet) {
+  Json names = Json::array();
+  Json steps = Json::array();
+  for (size_t i = 0; i < animation.frames.size(); ++i) {
+    const std::optional<SpritePlacement>& place = frames[animation.frames[i]].placement;
+    if (!place) return;
+    const std::string& name = members[animation.frames[i]].key;
+    steps.push_back({{"key", page.textureKey + (place->page == 0 ? "" : '-' + std::to_string(place->page))},
+                     {"frame", name},
+                     {"duration", animation.milliseconds[i]}});
+    if (place->page != page.index) continue;
+    names.push_back(name);
+    sheet["frames"][name]["duration"] = animation.milliseconds[i];
+  }
+  if (names.size() == steps.size()) sheet["animations"][animation.name] = std::move(names);
+  if (page.index == 0)
+    sheet["anims"].push_back(
+        {{"key", animation.name}, {"frames", std::move(steps)}, {"repeat", animation.repeats - 1}});
+}
+
 }  // namespace
 
 Json framesMapOf(std::span<const AtlasFrame> frames, std::span<const AtlasMember> members) {
@@ -39,7 +61,8 @@ Json framesMapOf(std::span<const AtlasFrame> frames, std::span<const AtlasMember
   return map;
 }
 
-Json spritesheetOf(const SheetPage& page, std::span<const AtlasFrame> frames, std::span<const AtlasMember> members) {
+Json spritesheetOf(const SheetPage& page, std::span<const AtlasFrame> frames, std::span<const AtlasMember> members,
+                   std::span<const SpriteAnimation> animations) {
   Json sheet = {
       {"frames", Json::object()},
       {"meta", {{"app", "smelt"}, {"image", escapeUri(page.image)}, {"size", sizeJson(page.size)}, {"scale", "1"}}}};
@@ -64,6 +87,7 @@ Json spritesheetOf(const SheetPage& page, std::span<const AtlasFrame> frames, st
                               {"w", size.width - border.left - border.right},
                               {"h", size.height - border.top - border.bottom}};
   }
+  for (const SpriteAnimation& animation : animations) addAnimation(animation, page, frames, members, sheet);
   return sheet;
 }
 

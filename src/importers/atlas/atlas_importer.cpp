@@ -4,12 +4,14 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include "config/guid.h"
 #include "core/files.h"
 #include "core/json.h"
 #include "engine/manifest.h"
 #include "importers/atlas/atlas_bake.h"
 #include "importers/atlas/atlas_frames.h"
+#include "importers/packing.h"
 
 namespace smelt {
 namespace {
@@ -44,12 +46,18 @@ class AtlasShipper {
         file_(std::move(file)),
         members_(findAtlasMembers(context, asset, file_.members)),
         record_(asset.take(context.run(atlasAction(members_, file_.settings, file_.pages)))),
-        frames_(framesOf(record_)) {}
+        frames_(framesOf(record_)),
+        animations_(findAnimations(members_)) {}
 
   void ship() {
     std::vector<std::string> labels;
     for (const AtlasMember& member : members_) labels.push_back(member.label());
     reportLeftOut(frames_, labels, file_.settings.layout, asset_.report);
+    std::map<std::string, bool> lacksSprites;
+    for (size_t i = 0; i < members_.size(); ++i) lacksSprites[members_[i].image->path] |= !frames_[i].placement;
+    for (const auto& [image, lacks] : lacksSprites) {
+      if (!lacks) statePacked(context_, asset_, image);
+    }
     if (file_.members.empty()) asset_.report.warn("atlas.empty", "it has no \"members\"");
 
     TextureSettings resolved = withRole(file_.pages, TextureRole::Auto);
@@ -61,7 +69,9 @@ class AtlasShipper {
         {"pages", Json::array()}, {"frames", framesMapOf(frames_, members_)}, {"texture", valuesOf(declare(resolved))}};
     for (size_t page = 0; page < pages().size(); ++page) block["pages"].push_back(shipPage(page));
     block["hash"] = sha256(asBytes(toText(block))).hex(16);  // stands if there is no page to give it one
-    asset_.entries = {makeEntry(asset_.guid, asset_.path, "atlas", asset_.outputs, {{"atlas", std::move(block)}})};
+    Json fields{{"atlas", std::move(block)}};
+    if (!animations_.empty()) fields["animations"] = animationsMapOf(animations_, members_);
+    asset_.entries = {makeEntry(asset_.guid, asset_.path, "atlas", asset_.outputs, std::move(fields))};
   }
 
  private:
@@ -98,8 +108,9 @@ class AtlasShipper {
     for (size_t other = 1; page.index == 0 && other < pages().size(); ++other) {
       page.otherPages.push_back(Path(sheetPath(other, variant)).filename());
     }
+    page.textureKey = Path(asset_.path).stem().stem().text();
     asset_.outputs.push_back(
-        outputOfText(sheetPath(page.index, variant), toText(spritesheetOf(page, frames_, members_))));
+        outputOfText(sheetPath(page.index, variant), toText(spritesheetOf(page, frames_, members_, animations_))));
   }
 
   ImportContext& context_;
@@ -108,6 +119,7 @@ class AtlasShipper {
   std::vector<AtlasMember> members_;
   Record record_;
   std::vector<AtlasFrame> frames_;
+  std::vector<SpriteAnimation> animations_;
   size_t nextBlob_ = 0;
 };
 
@@ -118,6 +130,12 @@ void identifyAtlas(ImportContext&, Asset& atlas) {
   atlas.holdsOwnGuid = file.id.has_value();
   if (file.id) atlas.guid = *file.id;
   SettingLayers{.profile = atlas.settings.profile}.apply("texture", declare(file.pages));
+}
+
+void readAtlas(ImportContext& context, Asset& atlas) {
+  const AtlasFile& file = atlas.kept<AtlasFile>();
+  if (file.settings.shipMembers) return;
+  for (const std::string& path : wholeImagesOf(context, atlas, file.members)) claimAsPacked(context, atlas, path);
 }
 
 void encodeAtlas(ImportContext& context, Asset& atlas) { AtlasShipper(context, atlas, atlas.kept<AtlasFile>()).ship(); }

@@ -6,6 +6,7 @@
 namespace smelt {
 
 void identifyAtlas(ImportContext& context, Asset& atlas);
+void readAtlas(ImportContext& context, Asset& atlas);
 void encodeAtlas(ImportContext& context, Asset& atlas);
 /// From the Read step on: whether the image, or a sprite of it, is a member.
 bool atlasHolds(Asset& atlas, const Asset& image);

@@ -7,6 +7,7 @@
 
 #include "config/guid.h"
 #include "core/text.h"
+#include "importers/texture/found_sprites.h"
 #include "importers/texture/texture_importer.h"
 
 namespace smelt {
@@ -28,6 +29,12 @@ struct RootedGlob {
     const size_t slash = pattern.rfind('/', pattern.find_first_of("*?[{"));
     return slash == pattern.npos ? folder : folder + pattern.substr(0, slash + 1);
   }
+  /// `path` is in folded case. A name such as "icon[1].png" is a path before it is a glob.
+  bool matches(const std::string& path) const {
+    if (!isImageName(path) && !(isAsepriteName(path) && globNamesAseprite(pattern))) return false;
+    return path == folder + pattern ||
+           (path.starts_with(folder) && matchesGlob(pattern, std::string_view(path).substr(folder.size())));
+  }
   bool isPlainPath() const { return pattern.find_first_of("*?[{") == pattern.npos; }
 
   std::string folder;
@@ -38,28 +45,45 @@ Error memberFailure(const std::string& path) {
   return {"atlas.member-failed", fmt::format("it needs {}, which failed to build", path.substr(1)), "Fix that first."};
 }
 
+// Lists each folder once, however many members lie in it.
+class GlobExpander {
+ public:
+  explicit GlobExpander(ImportContext& context) : context_(context) {}
+
+  std::vector<std::string> pathsOf(const RootedGlob& glob) {
+    const auto [known, isNew] = byFolder_.try_emplace(glob.scope());
+    Paths& paths = known->second;
+    for (const std::string& path : isNew ? context_.sourcesBelow(glob.scope()) : std::vector<std::string>())
+      paths.emplace(foldCase(path), path);
+    std::vector<std::string> found;
+    auto [next, end] =
+        glob.isPlainPath() ? paths.equal_range(glob.folder + glob.pattern) : std::pair(paths.begin(), paths.end());
+    for (; next != end; ++next) {
+      if (glob.matches(next->first)) found.push_back(next->second);
+    }
+    return found;
+  }
+
+ private:
+  using Paths = std::multimap<std::string, std::string>;  // by path in folded case
+
+  ImportContext& context_;
+  std::map<std::string, Paths> byFolder_;
+};
+
 class MemberFinder {
  public:
-  explicit MemberFinder(ImportContext& context) : context_(context) {}
+  MemberFinder(ImportContext& context, Asset& atlas) : context_(context), atlas_(atlas), globs_(context) {}
 
   bool addGlob(const RootedGlob& glob) {
-    const Images& images = imagesBelow(glob.scope());
-    // A name such as "icon[1].png" is a path before it is a glob.
-    const auto [first, last] = images.equal_range(glob.folder + glob.pattern);
-    for (auto named = first; named != last; ++named) add(named->second);
-    bool any = first != last;
-    if (glob.isPlainPath()) return any;
-    for (const auto& [folded, path] : images) {
-      if (!matchesGlob(glob.pattern, std::string_view(folded).substr(glob.folder.size()))) continue;
-      add(path);
-      any = true;
-    }
-    return any;
+    const std::vector<std::string> paths = globs_.pathsOf(glob);
+    for (const std::string& path : paths) add(path);
+    return !paths.empty();
   }
 
   bool addGuid(const std::string& guid) {
     const std::optional<std::string> path = context_.pathHoldingGuid(guid);
-    if (path && isImageName(*path)) {
+    if (path && (isImageName(*path) || isAsepriteName(*path))) {
       const bool isWhole = toLower(imageAt(*path).source->guid) == toLower(guid);
       add(*path, isWhole ? "" : toLower(guid));
       return true;
@@ -84,20 +108,10 @@ class MemberFinder {
   }
 
  private:
-  using Images = std::multimap<std::string, std::string>;  // by path in folded case
-
   struct MemberImage {
     std::shared_ptr<const Source> source;
     SpriteSheet sheet;
   };
-
-  const Images& imagesBelow(const std::string& folder) {
-    const auto [known, isNew] = imagesByFolder_.try_emplace(folder);
-    for (const std::string& path : isNew ? context_.sourcesBelow(folder) : std::vector<std::string>()) {
-      if (isImageName(path)) known->second.emplace(foldCase(path), path);
-    }
-    return known->second;
-  }
 
   const MemberImage& imageAt(const std::string& path) {
     MemberImage& image = images_[path];
@@ -106,7 +120,9 @@ class MemberFinder {
       Source source = context_.describe(path);
       if (isLink(source.file) && !Files(context_.project().root).allows(source.file)) throw memberFailure(path);
       source.content = context_.contentOf(source.file);
-      image.sheet = spriteSheetOf(source);
+      Report repeated;
+      std::optional<SpriteSheet> exported = exportedSpritesOf(context_, source, repeated);
+      image.sheet = exported ? std::move(*exported) : spritesOf(context_, atlas_, source);
       image.source = std::make_shared<const Source>(std::move(source));
     });
     return image;
@@ -125,7 +141,8 @@ class MemberFinder {
   }
 
   ImportContext& context_;
-  std::map<std::string, Images> imagesByFolder_;
+  Asset& atlas_;
+  GlobExpander globs_;
   std::map<std::string, MemberImage> images_;
   std::map<std::string, AtlasMember> chosen_;
 };
@@ -137,11 +154,21 @@ bool namesImage(const Asset& atlas, const std::string& member, const Asset& imag
     const auto isMember = [&](const std::string& guid) { return toLower(guid) == toLower(member); };
     return isMember(image.guid) || std::ranges::any_of(image.innerGuids, isMember);
   }
-  const RootedGlob glob(atlas, member);
-  const std::string path = foldCase(image.path);
-  return path == glob.folder + glob.pattern ||
-         (path.starts_with(glob.folder) &&
-          matchesGlob(glob.pattern, std::string_view(path).substr(glob.folder.size())));
+  return RootedGlob(atlas, member).matches(foldCase(image.path));
+}
+
+std::vector<std::string> wholeImagesOf(ImportContext& context, const Asset& atlas,
+                                       std::span<const std::string> members) {
+  GlobExpander globs(context);
+  std::vector<std::string> paths;
+  for (const std::string& member : members) {
+    if (!isGuid(member)) {
+      std::ranges::move(globs.pathsOf({atlas, member}), std::back_inserter(paths));
+    } else if (const std::optional<std::string> path = context.pathWithGuid(member); path && isImageName(*path)) {
+      paths.push_back(*path);
+    }
+  }
+  return paths;
 }
 
 void withMemberImage(const std::string& path, const std::function<void()>& work) {
@@ -149,13 +176,15 @@ void withMemberImage(const std::string& path, const std::function<void()>& work)
     work();
   } catch (const Error& error) {
     // These may pass, and so must keep their codes.
-    if (error.code() == "build.source-changed" || error.code() == "file.read") throw error.in(path.substr(1));
+    // An Aseprite file may be no asset of its own, and so have no other way to tell its fault.
+    if (error.code() == "build.source-changed" || error.code() == "file.read" || isAsepriteName(path))
+      throw error.in(path.substr(1));
     throw memberFailure(path);
   }
 }
 
 std::vector<AtlasMember> findAtlasMembers(ImportContext& context, Asset& atlas, std::span<const std::string> members) {
-  MemberFinder finder(context);
+  MemberFinder finder(context, atlas);
   for (const std::string& member : members) {
     if (isGuid(member) ? finder.addGuid(member) : finder.addGlob({atlas, member})) continue;
     atlas.report.warn(

@@ -25,6 +25,10 @@ struct AtlasMember {
 /// glob of images from the atlas's folder. Warns of those that name nothing.
 std::vector<AtlasMember> findAtlasMembers(ImportContext& context, Asset& atlas, std::span<const std::string> members);
 
+/// From the Read step on: the paths of the images that `members` name as a whole.
+std::vector<std::string> wholeImagesOf(ImportContext& context, const Asset& atlas,
+                                       std::span<const std::string> members);
+
 /// Whether that member of the atlas names the image, or a sprite of it.
 bool namesImage(const Asset& atlas, const std::string& member, const Asset& image);
 

@@ -13,6 +13,8 @@
 #include "importers/data/gitignore.h"
 #include "importers/data/inspect.h"
 #include "importers/data/private_data.h"
+#include "importers/originals.h"
+#include "importers/texture/found_sprites.h"
 #include "importers/texture/shipped_images.h"
 #include "importers/texture/texture_importer.h"
 #include "io/load_model.h"
@@ -38,6 +40,7 @@ void storeInspection(const Inspection& inspection, ActionContext& job) {
   if (!inspection.guids.empty()) job.facts["guids"] = inspection.guids;
   if (!inspection.files.empty()) job.facts["files"] = inspection.files;
   if (!inspection.paths.empty()) job.facts["paths"] = inspection.paths;
+  if (!inspection.slices.empty()) job.facts["slices"] = inspection.slices;
   if (inspection.isParsed) job.facts["parsed"] = true;
   if (!inspection.cleaned) return;
   job.add(asBytes(*inspection.cleaned));
@@ -101,6 +104,14 @@ void linkToNamedAssets(ImportContext& context, Asset& asset, const DataState& st
                       "is an entry that smelt cannot read as JSON or XML, so it reaches nothing",
                       "List what it loads as entries too.");
   }
+}
+
+void claimNamedFile(ImportContext& context, Asset& asset, const std::string& path, Claim::Kind kind,
+                    const std::string& slices) {
+  asset.links.push_back(path);
+  if (!isImageName(path)) return;
+  addClaim(context, path, {kind});
+  if (!slices.empty()) stateExportedSlices(context, path, slices);
 }
 
 // What the user has not edited follows the model, whose fixes or source may have changed since it was imported.
@@ -172,7 +183,15 @@ void readData(ImportContext& context, Asset& asset) {
   for (const std::string& guid : state.record.facts->value("guids", std::vector<std::string>())) {
     if (isDerivedGuid(guid) && guid != toLower(asset.guid)) context.state(referenceKey(guid), {});
   }
-  for (const std::string& name : state.record.facts->value("files", std::vector<std::string>())) {
+  for (const std::string& name : state.record.facts->value("paths", std::vector<std::string>())) {
+    if (mayShipByName(name)) stateMention(context, name);
+  }
+  const std::vector<std::string> names = state.record.facts->value("files", std::vector<std::string>());
+  std::vector<std::string> slices = state.record.facts->value("slices", std::vector<std::string>());
+  if (names.size() > slices.size()) slices.assign(names.size(), {});
+  bool hasPage = false;
+  for (size_t page = 0; page < names.size(); ++page) {
+    const std::string& name = names[page];
     if (name.empty() || name.find("://") != name.npos || name.starts_with("data:") || name.find('\0') != name.npos)
       continue;
     const Path file = (Path(asset.file).parent() / withForwardSlashes(name)).normal();
@@ -181,10 +200,15 @@ void readData(ImportContext& context, Asset& asset) {
     if (path.empty() && (isPage || (format == Inspection::Format::Export && isImageName(name))))
       reportMissingImage(context, asset, name, file, isPage);
     if (path.empty()) continue;
-    asset.links.push_back(path);
-    if (isImageName(path))
-      addClaim(context, path, {format == Inspection::Format::Unknown ? Claim::Kind::Named : Claim::Kind::Page});
+    claimNamedFile(context, asset, path, format == Inspection::Format::Unknown ? Claim::Kind::Named : Claim::Kind::Page,
+                   slices[page]);
+    hasPage = true;
   }
+  // Sheets are often renamed after their export, and their loaders are given the page beside them.
+  const std::string twin = slices.size() != 1 || slices[0].empty() || hasPage
+                               ? ""
+                               : context.sourcePathOf(Path(asset.file).withExtension(".png"));
+  if (!twin.empty()) claimNamedFile(context, asset, twin, Claim::Kind::Page, slices[0]);
   if (state.type->name == "material" || state.type->name == "mesh") context.state(partGuidKey(asset.path), asset.guid);
 }
 

@@ -22,11 +22,10 @@ constexpr std::pair<FileType, std::string_view> kFileTypes[] = {
     {{"shader", Data, true}, ".shader.json"},
     {{"shader", Data}, ".glsl .wgsl .vert .frag"},
     {{"json", Data, true}, ".json"},
-    {{"audio", Art}, ".wav .mp3 .ogg .oga .opus .flac .m4a .aac .weba .aif .aiff .mid .midi .xm .s3m"},
+    {{"audio", Art}, ".m4a .aac .weba .mid .midi .xm .s3m"},
     {{"video", Art}, ".mp4 .m4v .webm .ogv .mov"},
-    {{"font", Art}, ".ttf .ttc .otf .woff .woff2"},
+    {{"font", Art}, ".ttc .woff .woff2"},
     {{"font", Art, true}, ".fnt"},
-    {{"environment", Art}, ".hdr .exr"},
     {{"texture", Art}, ".ktx2 .ktx .dds .basis .avif .apng"},
     {{"texture", Art, true}, ".svg"},
     // Sprite sheets and tile maps.

@@ -13,6 +13,7 @@
 #include "core/report.h"
 #include "core/text.h"
 #include "importers/data/private_data.h"
+#include "importers/data/sheet_slices.h"
 #include "model/author_paths.h"
 
 namespace smelt {
@@ -63,6 +64,14 @@ void inspectJson(const Json& json, Inspection& result) {
   } else if (has("/frames") && has("/meta/image") && json["meta"]["image"].is_string()) {
     result.format = Format::JsonSheet;
     result.files.push_back(json["meta"]["image"]);
+    result.slices = {toText(slicesOfJson(json["frames"], json["meta"].value("frameTags", Json())))};
+  } else if (has("/textures/0/frames") && has("/textures/0/image") && json["textures"].is_array()) {
+    result.format = Format::Export;
+    for (const Json& page : json["textures"]) {
+      if (!page.contains("image") || !page["image"].is_string()) continue;
+      result.files.push_back(page["image"]);
+      result.slices.push_back(toText(slicesOfJson(page.value("frames", Json()), {})));
+    }
   } else if (has("/tilesets") || has("/tilewidth") || has("/textures/0/frames") || has("/SubTexture") ||
              has("/skeleton/spine") || has("/__header__/app")) {
     result.format = Format::Export;
@@ -92,6 +101,7 @@ void inspectXml(const pugi::xml_document& document, const std::string& extension
     addAll("//@imagePath | //@source | //@template | //@file");
     if (root == "map" || root == "tileset" || root == "template" || root == "TextureAtlas")
       result.format = Format::Export;
+    if (root == "TextureAtlas") result.slices = {toText(slicesOfXml(document.document_element()))};
     // TypeScript has that extension too.
     if (isWorkingXml(root) || (extension == ".tsx" && root != "tileset")) result.verdict = Verdict::NoAsset;
   }

@@ -20,11 +20,12 @@ struct Inspection {
 
   Verdict verdict = Verdict::Ships;
   Format format = Format::Unknown;
-  std::string id;                  // its own GUID, if it has one
-  std::vector<std::string> guids;  // that it holds
-  std::vector<std::string> files;  // that it names, as it spells them
-  std::vector<std::string> paths;  // every string in it that looks like the path of a file
-  bool isParsed = false;           // as JSON or XML
+  std::string id;                   // its own GUID, if it has one
+  std::vector<std::string> guids;   // that it holds
+  std::vector<std::string> files;   // that it names, as it spells them
+  std::vector<std::string> paths;   // every string in it that looks like the path of a file
+  std::vector<std::string> slices;  // as JSON text, if it is a sheet: the frames on each of `files`
+  bool isParsed = false;            // as JSON or XML
   /// The file with its author's paths cut down to names, if it had any.
   std::optional<std::string> cleaned;
 };

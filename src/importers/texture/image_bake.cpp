@@ -12,8 +12,9 @@ Digest identityOf(const Digest& content, const TextureSettings& settings) {
   return sha256Of({asText(content.bytes), keyTextOf(settings)});
 }
 
-void bakeImage(ByteView bytes, const TextureSettings& settings, ActionContext& job) {
-  BakedTexture texture = bakeTexture(bytes, settings, job.report);
+}  // namespace
+
+void storeBakedTexture(BakedTexture texture, ActionContext& job) {
   Json& metrics = job.facts["textureCache"];
   metrics = {{"width", texture.width},
              {"height", texture.height},
@@ -23,6 +24,7 @@ void bakeImage(ByteView bytes, const TextureSettings& settings, ActionContext& j
              {"contentWidth", texture.contentWidth},
              {"contentHeight", texture.contentHeight},
              {"hasAlpha", texture.hasAlpha}};
+  if (!texture.why.empty()) metrics["why"] = texture.why;
   job.facts["modelVariant"] = texture.modelVariant;
   texture.settings.uastcRdoLambda =
       texture.settings.uastcRdoLambda.value_or(texture.variants[texture.modelVariant].rdoLambda);
@@ -37,8 +39,6 @@ void bakeImage(ByteView bytes, const TextureSettings& settings, ActionContext& j
   }
   job.facts["role"] = texture.settings.role;
 }
-
-}  // namespace
 
 std::vector<Output> ImageBake::outputs(const ImportContext& context, const std::string& path, bool keepsName) const {
   std::vector<Output> files;
@@ -76,7 +76,7 @@ NamedResult runImageBake(ImportContext& context, const ImageBytes& source, const
     rejectLfsPointer(bytes);
     return bytes.size() + textureBakeMemory(probeImage(bytes), settings);
   };
-  const auto bake = [&](ActionContext& job) { bakeImage(bytes, settings, job); };
+  const auto bake = [&](ActionContext& job) { storeBakedTexture(bakeTexture(bytes, settings, job.report), job); };
   const Digest identity = identityOf(source.digest, settings);
   return {identity.hex(16), context.run({sha256Of({kTextureCode, asText(identity.bytes)}), {}, {}, memory, bake})};
 }

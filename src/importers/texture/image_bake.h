@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/texture_settings.h"
+#include "bake/texture.h"
 #include "engine/importer.h"
 
 /// Encoding one image through the cache, for an image asset or for a model that holds it.
@@ -27,6 +27,9 @@ struct ImageBake {
   Json fields(TextureType type) const;
   void measure(Measures& measures) const;
 };
+
+/// As the record that `takeImageBake` reads.
+void storeBakedTexture(BakedTexture texture, ActionContext& job);
 
 std::string imageBakeName(const Digest& content, const TextureSettings& settings);
 

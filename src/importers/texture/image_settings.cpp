@@ -4,7 +4,9 @@
 
 #include "bake/texture_role.h"
 #include "core/json.h"
+#include "core/limits.h"
 #include "formats/unity/texture_meta.h"
+#include "importers/texture/found_sprites.h"
 #include "importers/texture/sprites.h"
 
 namespace smelt {
@@ -22,14 +24,20 @@ TextureType textureTypeOf(const Source& image) {
   TextureSettings settings;
   SettingLayers{image.settings.layers}.apply("texture", declare(settings));
   const bool forBrowsers = settings.format == TextureFormat::Webp || settings.format == TextureFormat::Png;
-  TextureType type = forBrowsers ? TextureType::Sprite : TextureType::Model;
+  TextureType type = forBrowsers || findsOwnSprites(image) ? TextureType::Sprite : TextureType::Model;
   image.settings.apply("", declare(type));
   return type;
 }
 
 TextureSettings textureSettingsOf(const Source& image, const std::optional<ImageUse>& use) {
-  const TextureType type = image.settings.sets("", "type") ? textureTypeOf(image) : TextureType::Model;
+  const bool isSheet = !use && findsOwnSprites(image);
+  const TextureType type = image.settings.sets("", "type") || isSheet ? textureTypeOf(image) : TextureType::Model;
   TextureSettings settings = defaultsFor(type);
+  if (isSheet) {
+    // Its spritesheet counts in the source's pixels, and names one file that any loader can open.
+    settings.maxSize = limits::kImageSide;
+    settings.hints.consumer = TextureConsumer::Browser;
+  }
   if (type == TextureType::Model && image.settings.sets("", "type") && !isSliced(image))
     settings.hints.consumer = TextureConsumer::Scene;
   if (use) applyUse(*use, settings);
@@ -43,7 +51,7 @@ TextureSettings textureSettingsOf(const Source& image, const std::optional<Image
   }
   layers.apply("texture", declare(settings));
   settings.hints.maxSizeIsSet = setsMaxSize(layers);
-  if (isSliced(image)) settings.snap = Snap::Pad;
+  if (isSliced(image) || isSheet) settings.snap = Snap::Pad;
   const bool nameTells = !use && type == TextureType::Model && !isSliced(image);
   if (nameTells) return withRoleFromName(settings, Path(image.path).filename().text());
   return withRole(settings, use ? use->role : TextureRole::Auto);

@@ -104,13 +104,19 @@ SpriteSheet spriteSheetOf(const Source& image) {
   return sheet;
 }
 
+bool liesWithin(const PixelRect& rect, int width, int height) {
+  return rect.x >= 0 && rect.y >= 0 && rect.width > 0 && rect.height > 0 && rect.width <= width - rect.x &&
+         rect.height <= height - rect.y;
+}
+
 void fitSheetToImage(SpriteSheet& sheet, int width, int height) {
   if (sheet.width == 0) sheet.width = width;
   if (sheet.height == 0) sheet.height = height;
   if (!sheet.sliced) sheet.sprites[0].rect = {0, 0, width, height};
   std::vector<std::string> outside;
-  for (const auto& [guid, name, rect, pivot, border] : sheet.sprites) {
-    if (rect.x < 0 || rect.y < 0 || rect.width > sheet.width - rect.x || rect.height > sheet.height - rect.y) {
+  for (const Sprite& sprite : sheet.sprites) {
+    const auto& [name, rect, border] = std::tie(sprite.name, sprite.rect, sprite.border);
+    if (!liesWithin(rect, sheet.width, sheet.height)) {
       outside.push_back(fmt::format("\"{}\" ({} x {} at {}, {})", name, rect.width, rect.height, rect.x, rect.y));
     } else if (border && (border->left + border->right > rect.width || border->top + border->bottom > rect.height)) {
       throw Error("sprite.border", fmt::format("the borders of sprite \"{}\" do not fit in its {} x {} pixels", name,

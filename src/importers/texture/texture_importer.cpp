@@ -10,8 +10,11 @@
 #include "importers/claims.h"
 #include "importers/code_digests.h"
 #include "importers/kept_names.h"
+#include "importers/packing.h"
+#include "importers/texture/found_sprites.h"
 #include "importers/texture/image_settings.h"
 #include "importers/texture/shipped_images.h"
+#include "importers/texture/sprite_entries.h"
 #include "importers/texture/sprites.h"
 
 namespace smelt {
@@ -52,34 +55,6 @@ std::vector<ImageUse> foldUses(std::span<const Claim> claims) {
   return uses;
 }
 
-// A game finds a slice in the shipped image by scaling the sheet's size to it, so the sheet includes any padding.
-Json sheetSide(int drawnOn, const Json& metrics, const char* stored, const char* content) {
-  const int64_t scaled = drawnOn * metrics.at(stored).get<int64_t>();
-  const int64_t divisor = metrics.at(content);
-  return scaled % divisor == 0 ? Json(scaled / divisor)
-                               : Json(static_cast<double>(scaled) / static_cast<double>(divisor));
-}
-
-std::vector<ManifestEntry> spriteEntriesOf(const Source& image, const ImageBake& bake) {
-  const Json& metrics = bake.facts->at("textureCache");
-  SpriteSheet sheet = spriteSheetOf(image);
-  fitSheetToImage(sheet, metrics.at("srcWidth"), metrics.at("srcHeight"));
-  std::vector<ManifestEntry> entries;
-  if (!sheet.sliced && textureTypeOf(image) == TextureType::Model) return entries;
-  for (const Sprite& sprite : sheet.sprites) {
-    Json fields = {{"texture", image.guid},
-                   {"name", sprite.name},
-                   {"rect", toJson(sprite.rect)},
-                   {"pivot", toJson(sprite.pivot)},
-                   {"sheetW", sheetSide(sheet.width, metrics, "width", "contentWidth")},
-                   {"sheetH", sheetSide(sheet.height, metrics, "height", "contentHeight")}};
-    if (sprite.border) fields["border"] = toJson(*sprite.border);
-    entries.push_back(makeEntry(sprite.guid, image.path + "#" + (sheet.sliced ? sprite.guid : "default"), "sprite", {},
-                                {{"name", sprite.name}, {"sprite", std::move(fields)}}));
-  }
-  return entries;
-}
-
 // The file under its own name, with the same pixels, but without what tells of its author.
 Output verbatimOutputOf(ImportContext& context, Asset& image) {
   const auto strip = [&](ActionContext& job) {
@@ -106,7 +81,7 @@ class ImageShipper {
     if (source_.sidecar) source_.settings.layers.push_back(source_.sidecar.get());
   }
 
-  void ship(const std::optional<ImageUse>& use, bool keepsOriginal) {
+  void ship(const std::optional<ImageUse>& use, bool keepsOriginal, SpriteSheet sheet) {
     TextureSettings settings = textureSettingsOf(source_, use);
     settings.hints.keepsLossyFile = keepsNames(asset_) && settings.format == TextureFormat::Png;
     // Data that names the image relies on its pixels, and a changed file would take its place.
@@ -122,9 +97,8 @@ class ImageShipper {
     }
     forModels_ = {asset_.guid, asset_.outputs[own_.modelVariant()]};
     if (keepsOriginal && !keepsName) asset_.outputs.push_back(verbatimOutputOf(context_, asset_));
-    asset_.entries = inFile(asset_.sidecarName(), [&] { return spriteEntriesOf(source_, own_); });
-    asset_.entries.insert(asset_.entries.begin(), makeEntry(asset_.guid, asset_.path, "texture", asset_.outputs,
-                                                            own_.fields(textureTypeOf(source_))));
+    inFile(asset_.sidecarName(),
+           [&] { listImageAndSprites(asset_, source_, std::move(sheet), own_.fields(textureTypeOf(source_))); });
   }
 
   void serveModels(std::span<const ImageUse> otherUses) {
@@ -167,9 +141,8 @@ Json readUnityTextureSettings(ByteView meta, const Source& image, Report& report
   return unity::sidecarOfTextureMeta(meta, probe, report);
 }
 
-void listSprites(ImportContext&, Asset& image) {
-  for (const Sprite& sprite : inFile(image.sidecarName(), [&] { return spriteSheetOf(image); }).sprites)
-    image.innerGuids.push_back(sprite.guid);
+void listSprites(ImportContext& context, Asset& image) {
+  for (const Sprite& sprite : spritesOf(context, image, image).sprites) image.innerGuids.push_back(sprite.guid);
 }
 
 void encodeImage(ImportContext& context, Asset& image) {
@@ -178,16 +151,25 @@ void encodeImage(ImportContext& context, Asset& image) {
   for (const ImageUse& use : uses) image.usage += toText(toJson(use));
 
   const bool isPage = hasClaim(claims, Claim::Kind::Page);
-  if (isPage && uses.empty()) {
+  const std::optional<SpriteSheet> exported = isPage ? exportedSpritesOf(context, image, image.report) : std::nullopt;
+  if (isPage && uses.empty() && !findsOwnSprites(image)) {
     image.outputs = {verbatimOutputOf(context, image)};
-    image.entries = {makeEntry(image.guid, image.path, "texture", image.outputs, Json::object())};
-    return;
+    return listImageAndSprites(image, image, exported.value_or(SpriteSheet{.sliced = true}), Json::object());
   }
   ImageShipper shipper(context, image, {image.content.digest, image.file});
-  const auto extracted = std::ranges::find_if(claims, [](const Claim& claim) { return !claim.detail.empty(); });
+  const auto extracted = std::ranges::find_if(
+      claims, [](const Claim& claim) { return claim.kind != Claim::Kind::Packed && !claim.detail.empty(); });
   if (extracted != claims.end()) shipper.inherit(extracted->detail);
-  shipper.ship(uses.empty() ? std::nullopt : std::optional(uses[0]), isPage || hasClaim(claims, Claim::Kind::Named));
+  shipper.ship(uses.empty() ? std::nullopt : std::optional(uses[0]), isPage || hasClaim(claims, Claim::Kind::Named),
+               exported ? *exported : spritesOf(context, image, image));
   if (!uses.empty()) shipper.serveModels(std::span(uses).subspan(1));
+  // A page shows a `ui` image by its own file.
+  if (hasClaim(claims, Claim::Kind::Packed) && textureTypeOf(image) != TextureType::Interface)
+    image.kept<std::vector<std::string>>() = solePackersOf(context, image);
+}
+
+void pruneImage(ImportContext& context, Asset& image) {
+  if (image.state) dropPackedFiles(context, image, image.kept<std::vector<std::string>>());
 }
 
 size_t costOfImageAsset(Asset& image) {
@@ -196,7 +178,9 @@ size_t costOfImageAsset(Asset& image) {
 }
 
 void shipAsTexture(ImportContext& context, Asset& asset, const ImageBytes& pixels, const ImageUse& use) {
-  ImageShipper(context, asset, pixels).ship(use, false);
+  ImageShipper(context, asset, pixels).ship(use, false, inFile(asset.sidecarName(), [&] {
+                                              return spriteSheetOf(asset);
+                                            }));
 }
 
 }  // namespace smelt

@@ -15,6 +15,7 @@ Json readUnityTextureSettings(ByteView meta, const Source& image, Report& report
 void listSprites(ImportContext& context, Asset& image);
 /// The Encode step.
 void encodeImage(ImportContext& context, Asset& image);
+void pruneImage(ImportContext& context, Asset& image);
 size_t costOfImageAsset(Asset& image);
 
 /// Encodes pixels with the asset's settings, and gives it their outputs and entries.

@@ -54,6 +54,8 @@ void* findInLibrary(const Path&, const char*, std::string& failure) {
 
 std::vector<std::string> programArguments(int argc, const char* const* argv) { return {argv + 1, argv + argc}; }
 
+std::string readInput() { return std::string(asText(node::callHost("readInput").bytes)); }
+
 void printOutput(std::string_view text) { node::callHost("print", {"stdout"}, asBytes(text)); }
 void printError(std::string_view text) { node::callHost("print", {"stderr"}, asBytes(text)); }
 

@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include <array>
 #include "platform/console.h"
 #include "platform/disk.h"
 #include "platform/signals.h"
@@ -71,6 +72,14 @@ void* findInLibrary(const Path& library, const char* function, std::string& fail
 }
 
 std::vector<std::string> programArguments(int argc, const char* const* argv) { return {argv + 1, argv + argc}; }
+
+std::string readInput() {
+  std::array<char, 4096> piece{};
+  ssize_t size = 0;
+  while ((size = read(STDIN_FILENO, piece.data(), piece.size())) < 0 && errno == EINTR) {
+  }
+  return {piece.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))};
+}
 
 void printOutput(std::string_view text) { printTo(stdout, text); }
 void printError(std::string_view text) { printTo(stderr, text); }

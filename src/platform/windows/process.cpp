@@ -1,6 +1,7 @@
 #include "platform/process.h"
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <csignal>
 
@@ -97,6 +98,13 @@ std::vector<std::string> programArguments(int, const char* const*) {
   for (int i = 1; i < count; ++i) arguments.push_back(toNarrow(words[i]));
   LocalFree(words);
   return arguments;
+}
+
+std::string readInput() {
+  std::array<char, 4096> piece{};
+  DWORD size = 0;
+  return {piece.data(),
+          ReadFile(GetStdHandle(STD_INPUT_HANDLE), piece.data(), piece.size(), &size, nullptr) ? size : 0};
 }
 
 void printOutput(std::string_view text) { printTo(STD_OUTPUT_HANDLE, text); }

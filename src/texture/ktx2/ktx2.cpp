@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "core/byte_reader.h"
+#include "core/limits.h"
 #include "image/codec.h"
 #include "image/mips.h"
 #include "platform/error.h"
@@ -21,6 +22,10 @@ constexpr uint32_t kVulkanOpaqueBc1 = 131;
 constexpr std::array<uint32_t, 6> kVulkanBc{133, 135, 137, 139, 141, 145};  // by BcFormat; the next is sRGB or signed
 constexpr std::array<uint8_t, 6> kBcColorModels{128, 129, 130, 131, 132, 134};
 constexpr std::array<uint8_t, 3> kColorModels{166, 163, 162};  // by BlockFormat
+constexpr uint32_t kVulkanBc6h = 143;
+constexpr uint32_t kVulkanHdrAstc = 1'000'066'000;
+constexpr uint8_t kBc6hColorModel = 133;
+constexpr uint8_t kUastcHdrColorModel = 167;
 constexpr uint8_t kLinearTransfer = 1;
 constexpr uint8_t kSrgbTransfer = 2;
 
@@ -81,6 +86,7 @@ size_t blockBytesOf(const Ktx2Texture& texture) {
 }
 
 uint32_t vulkanFormatOf(const Ktx2Texture& texture) {
+  if (texture.isHdr) return texture.format == BlockFormat::Bc ? kVulkanBc6h : kVulkanHdrAstc;
   const uint32_t srgb = texture.srgb ? 1 : 0;
   if (texture.format == BlockFormat::Astc) {
     const auto index = std::ranges::find(kAstcFootprints, texture.footprint) - kAstcFootprints.begin();
@@ -99,8 +105,10 @@ std::vector<Sample> samplesOf(const Ktx2Texture& texture) {
     kUastcRgba = 3,
     kEtc1sRed = 3,
     kUastcRed = 4,
-    kEtc1sAlpha = 15
+    kEtc1sAlpha = 15,
+    kFloatColor = 128,
   };
+  if (texture.isHdr) return {{.lastBit = 127, .channel = kFloatColor, .upper = std::bit_cast<uint32_t>(1.0F)}};
   const auto whole = [](Channel channel) { return Sample{.lastBit = 127, .channel = channel}; };
   const auto half = [](uint16_t offset, Channel channel) { return Sample{offset, 63, channel}; };
   switch (texture.format) {
@@ -117,14 +125,18 @@ std::vector<Sample> samplesOf(const Ktx2Texture& texture) {
   return {whole(kColor)};
 }
 
+uint8_t colorModelOf(const Ktx2Texture& texture) {
+  const bool isBc = texture.format == BlockFormat::Bc;
+  if (texture.isHdr) return isBc ? kBc6hColorModel : kUastcHdrColorModel;
+  return isBc ? kBcColorModels[static_cast<size_t>(texture.bc)] : kColorModels[static_cast<size_t>(texture.format)];
+}
+
 void appendDescriptor(Bytes& out, const Ktx2Texture& texture) {
   const std::vector<Sample> samples = samplesOf(texture);
   // KHR_texture_basisu asks for BT.709 primaries with colour, and for none with data.
   Descriptor descriptor{.blockSize = static_cast<uint16_t>(sizeof(Descriptor) + samples.size() * sizeof(Sample)),
-                        .colorModel = texture.format == BlockFormat::Bc
-                                          ? kBcColorModels[static_cast<size_t>(texture.bc)]
-                                          : kColorModels[static_cast<size_t>(texture.format)],
-                        .primaries = texture.srgb,
+                        .colorModel = colorModelOf(texture),
+                        .primaries = texture.srgb || texture.isHdr,
                         .transfer = texture.srgb ? kSrgbTransfer : kLinearTransfer,
                         .flags = texture.premultiplied};
   descriptor.lastTexel = {static_cast<uint8_t>(texture.footprint.width - 1),
@@ -227,6 +239,8 @@ Bytes writeKtx2(Ktx2Texture texture, int zstdLevel) {
   Header header{.vkFormat = vulkanFormatOf(texture),
                 .width = static_cast<uint32_t>(texture.width),
                 .height = static_cast<uint32_t>(texture.height),
+                .layerCount = static_cast<uint32_t>(texture.layers),
+                .faceCount = static_cast<uint32_t>(texture.faces),
                 .levelCount = static_cast<uint32_t>(texture.levels.size())};
   if (zstdLevel > 0) header.scheme = Scheme::Zstd;
   if (texture.format == BlockFormat::Etc1s) header.scheme = Scheme::BasisLz;
@@ -267,8 +281,11 @@ Ktx2Texture readKtx2(ByteView bytes) {
   if (info.format != ImageFormat::Ktx2) throw Error("ktx2.damaged", "this is not a KTX2 file");
   ByteReader reader(bytes, "ktx2");
   const auto header = reader.read<Header>();
-  if (header.depth > 1 || header.layerCount > 1 || header.faceCount != 1)
-    throw unsupported("a cube map, array or volume");
+  if (header.depth > 1 || header.faceCount != 1) throw unsupported("a cube map or a volume");
+  const size_t layers = std::max(header.layerCount, 1U);
+  if (layers > 1 &&
+      (header.scheme == Scheme::BasisLz || uint64_t{layers} * info.width * info.height > limits::kImagePixels))
+    throw unsupported("an array of ETC1S, or a very large one");
   if (header.scheme > Scheme::Zstd) throw unsupported("a supercompression other than zstd and BasisLZ");
   if (header.levelCount > static_cast<uint32_t>(fullMipCount(info.width, info.height))) {
     throw Error("ktx2.damaged", fmt::format("it claims {} mip levels, more than its size allows", header.levelCount));
@@ -281,7 +298,8 @@ Ktx2Texture readKtx2(ByteView bytes) {
   texture.globalData = copyOf(reader.take(header.globalLength));
   for (size_t i = 0; i < entries.size(); ++i) {
     reader.seek(entries[i].offset);
-    texture.levels.push_back(readLevel(reader.take(entries[i].length), header.scheme, texture.levelBytes(i)));
+    texture.levels.push_back(readLevel(reader.take(entries[i].length), header.scheme, layers * texture.levelBytes(i)));
+    if (layers > 1) texture.levels.back().resize(texture.levelBytes(i));
   }
   return texture;
 }

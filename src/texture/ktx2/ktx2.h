@@ -10,7 +10,7 @@ namespace smelt {
 
 enum class BlockFormat : uint8_t { Uastc, Etc1s, Astc, Bc };
 
-/// A 2D texture of blocks, as a KTX2 file holds it.
+/// A texture of blocks, as a KTX2 file holds it.
 struct Ktx2Texture {
   BlockFormat format = BlockFormat::Uastc;
   int width = 0;
@@ -23,6 +23,10 @@ struct Ktx2Texture {
   bool redOnly = false;        // of UASTC and ETC1S, which then repeat red in green and blue; only written
   AstcFootprint footprint;
   BcFormat bc = BcFormat::Bc7;
+  // These three are only written. A level then holds its layers, or its faces, one after another.
+  bool isHdr = false;  // UASTC HDR, or BC6H
+  int layers = 0;      // of an array
+  int faces = 1;
 
   /// On the GPU, where ETC1S becomes ETC.
   size_t levelBytes(size_t level) const;
@@ -31,7 +35,7 @@ struct Ktx2Texture {
 /// A `zstdLevel` of 0 stores the blocks as they are. ETC1S is compressed already, and ignores it.
 Bytes writeKtx2(Ktx2Texture texture, int zstdLevel);
 
-/// Checks every size, so that all but ETC1S levels are whole. Throws "ktx2.*".
+/// Checks every size, so that all but ETC1S levels are whole. Of an array it reads the first layer. Throws "ktx2.*".
 Ktx2Texture readKtx2(ByteView bytes);
 
 constexpr int mipSide(int side, size_t level) { return side >> level > 0 ? side >> level : 1; }

@@ -33,6 +33,7 @@ export const texture = command('texture');
 export const lod = command('lod');
 export const avatar = command('avatar');
 export const retarget = command('retarget');
+export const sky = command('sky');
 export const clips = command('clips');
 export const mirror = command('mirror');
 export const marks = command('marks');

@@ -77,6 +77,18 @@ export interface ServeOptions extends CommonOptions {
   oodle?: string;
 }
 
+/** Let a coding assistant see and set up a project's assets, by the Model Context Protocol */
+export interface McpOptions extends CommonOptions {
+  /** The project: a folder of art, with or without a smelt.json [.] */
+  dir?: string;
+  /** web, mobile, small, desktop, plain, or one of smelt.json's [web] */
+  profile?: string;
+  /** Where the cache is [DIR/.smelt] */
+  cache?: string;
+  /** Unreal: your Oodle library, or an install [$SMELT_OODLE] */
+  oodle?: string;
+}
+
 /** Bring a model into a project as editable textures, materials, meshes and a node tree */
 export interface ImportOptions extends CommonOptions {
   /** A model, inside the project or outside it */
@@ -209,7 +221,7 @@ export interface ConvertOptions extends CommonOptions {
 
 /** Show what a model holds, and draw its clips without a GPU */
 export interface ProbeOptions extends CommonOptions {
-  /** A model in any format that smelt reads */
+  /** A model in any format that smelt reads, or an image, a sound or a font */
   input: string;
   /** Draw a row of frames for each clip */
   filmstrip?: string | boolean;
@@ -313,6 +325,8 @@ export interface TextureOptions extends CommonOptions {
   output?: string;
   /** Pack occlusion, roughness and metalness maps into one */
   pack?: boolean;
+  /** Make the inputs the layers of one KTX2 texture array */
+  array?: boolean;
   /** Write a PNG of source, result and error side by side */
   compare?: string;
   /** The level to read of a KTX2 input [0] */
@@ -375,6 +389,30 @@ export interface TextureOptions extends CommonOptions {
   minPsnr?: number;
   /** Pick the settings of the best file of at most this size */
   maxBytes?: number;
+}
+
+/** Make a sky's cube map and its prefiltered lighting, and find its sun */
+export interface SkyOptions extends CommonOptions {
+  /** A panorama, a cross, or one of six faces, as HDR, EXR or any image */
+  input: string;
+  /** Where the files go [beside the input] */
+  output?: string;
+  /** Of the sky's file, without .ktx2 [the input's] */
+  name?: string;
+  /** Of the lighting's file [NAME_ibl] */
+  iblName?: string;
+  /** Write only the lighting */
+  iblOnly?: boolean;
+  /** Replace files that smelt did not write, or that were edited */
+  force?: boolean;
+  /** How the image covers the sky (auto, panorama, cross, faces) [auto] */
+  layout?: 'auto' | 'panorama' | 'cross' | 'faces';
+  /** UASTC HDR for any GPU, or BC6H for desktops (uastc, bc6h) [uastc] */
+  format?: 'uastc' | 'bc6h';
+  /** The most texels across a face of the sky [512] */
+  size?: number;
+  /** The most texels across a face of the lighting [256] */
+  iblSize?: number;
 }
 
 /** Simplify a model to a level of detail, with its textures as they came */
@@ -689,12 +727,14 @@ export interface Commands {
   init: InitOptions;
   build: BuildOptions;
   serve: ServeOptions;
+  mcp: McpOptions;
   import: ImportOptions;
   cache: CacheOptions;
   convert: ConvertOptions;
   probe: ProbeOptions;
   doctor: DoctorOptions;
   texture: TextureOptions;
+  sky: SkyOptions;
   lod: LodOptions;
   avatar: AvatarOptions;
   retarget: RetargetOptions;

@@ -1,0 +1,1 @@
+smelt_layer(PACKAGES flac opus ogg vorbis vorbisenc lame libebur128)
