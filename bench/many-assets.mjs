@@ -18,7 +18,7 @@ export function manyAssets(count) {
     const pack = path.join(project, `pack${Math.floor(i / 100)}`);
     const [name, bytes] = i % 100 === 1 ? ['textures/planks.png', imageOf(i)]
       : i % 20 === 0 ? [`models/${i}.glb`, boat]
-      : i % 5 === 2 ? [`audio/${i}.wav`, `RIFF ${i}`] : [`textures/${i}.png`, imageOf(i)];
+      : i % 5 === 2 ? [`audio/${i}.m4a`, `RIFF ${i}`] : [`textures/${i}.png`, imageOf(i)];
     fs.mkdirSync(path.dirname(path.join(pack, name)), { recursive: true });
     fs.writeFileSync(path.join(pack, name), bytes);
   }

@@ -22,9 +22,9 @@ export function grainyPng(side, seed, base = [128, 128, 128]) {
 
 /**
  * An unlit sphere of radius 1, as a GLB. `texture` is a URI, or a PNG to embed. With `clip`, a clip named "slide" takes
- * it from X = 0 to 4 in a second: by its node, which has no name, or with `skinned` by its root bone.
+ * it from X = 0 to 4 in a second: by its node, which has no name, or with `skinned` by its root bone. `edit` may change its JSON.
  */
-export function ballGlb({ color = [1, 1, 1], texture, rings = 12, clip = false, skinned = false } = {}) {
+export function ballGlb({ color = [1, 1, 1], texture, rings = 12, clip = false, skinned = false, edit = () => {} } = {}) {
   const [positions, uvs, indices] = [[], [], []];
   for (let i = 0; i < (rings + 1) ** 2; i++) {
     const [u, v] = [(i % (rings + 1)) / rings, Math.floor(i / (rings + 1)) / rings];
@@ -63,6 +63,7 @@ export function ballGlb({ color = [1, 1, 1], texture, rings = 12, clip = false, 
     const sampler = { input: accessor(new Float32Array([0, 1]), 'SCALAR', { min: [0], max: [1] }), output: accessor(new Float32Array([0, 0, 0, 4, 0, 0]), 'VEC3') };
     gltf.animations = [{ name: 'slide', samplers: [sampler], channels: [{ sampler: 0, target: { node: 0, path: 'translation' } }] }];
   }
+  edit(gltf);
 
   const binary = Buffer.concat(chunks);
   const text = Buffer.from(JSON.stringify({ ...gltf, buffers: [{ byteLength: binary.length }] }));

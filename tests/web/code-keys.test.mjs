@@ -44,7 +44,7 @@ function afterUpgrading(library) {
 }
 
 test('a change to baking code or to a library rebakes the assets that it concerns, and no others', () => {
-  const project = makeProject({ 'rock.png': grainyPng(8, 1), 'ball.glb': ballGlb(), 'beep.wav': 'RIFF' });
+  const project = makeProject({ 'rock.png': grainyPng(8, 1), 'ball.glb': ballGlb(), 'beep.m4a': 'RIFF' });
   const explained = (smelt) => JSON.parse(execFileSync(smelt, ['build', project.folder, '--json', '--explain'])).explained;
   const rebaked = (digests) => explained(programWith(digests)).map(({ path: asset, reason }) => `${asset}: ${reason}`);
   assert.equal(explained(program).length, 3);

@@ -88,7 +88,7 @@ const interruptWhileWriting = (folder, args, signal) => until(async () => {
 
 test('Ctrl-C in the middle of a write leaves no temporary file', async () => {
   const [project, reference] = [tempFolder(), tempFolder()];
-  for (let i = 0; i < 40; i++) [project, reference].forEach((folder) => write(folder, `${i}.wav`, Buffer.alloc(2 << 20, i)));
+  for (let i = 0; i < 40; i++) [project, reference].forEach((folder) => write(folder, `${i}.m4a`, Buffer.alloc(2 << 20, i)));
   await build(reference);
   for (const signal of ['SIGINT', 'SIGTERM']) {
     await interruptWhileWriting(path.join(project, 'dist'), ['build', project], signal);

@@ -53,7 +53,7 @@ function standIns() {
   for (const [name, source] of Object.entries({
     'hero.fbx': `${kenney}/Models/characterMedium.fbx`, 'Idle.fbx': `${kenney}/Animations/idle.fbx`, 'Run.fbx': `${kenney}/Animations/run.fbx`,
     'walk.fbx': `${kenney}/Animations/run.fbx`, 'girl.vrm': corpus('rigs/humanoid/godette.vrm'), 'pack.unitypackage': pack,
-    'tree.glb': corpus('gltf/lod/quaternius_tree.glb'), 'rock.png': example('textures/planks.png'),
+    'tree.glb': corpus('gltf/lod/quaternius_tree.glb'), 'rock.png': example('textures/planks.png'), 'noon.hdr': example('skies/noon.hdr'),
     'body.glb': corpus('rigs/modular/worker_body.glb'), 'head.glb': corpus('rigs/modular/worker_head.glb'), 'legs.glb': corpus('rigs/modular/worker_legs.glb'),
     'MyPack/Content/SKM_Hero.uasset': unreal(''), 'MyPack/Content/Anims/Walk.uasset': unreal('_Anim_CharacterArmature_Walk'),
     'MyPack/Content/Assets/Character/Character_Skeleton.uasset': unreal('_Skeleton'),

@@ -27,10 +27,10 @@ test('the inspector', async (t) => {
 
   const card = (name) => page.getByRole('option', { name, exact: true });
   const button = (name) => page.getByRole('button', { name, exact: true });
-  const field = (name) => page.getByRole('form').getByLabel(name, { exact: true });
+  const field = (name) => page.getByRole('form').getByLabel(name, { exact: true }).first();
   const cards = () => page.getByRole('listbox').getByRole('option').evaluateAll((all) => all.map((each) => each.title));
   const fact = (name) => page.locator('.facts div', { has: page.getByText(name, { exact: true }) }).locator('dd').textContent();
-  const tableOf = (name) => page.getByRole('table', { name }).locator('tbody tr').evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent.trim())));
+  const tableOf = (name) => page.getByRole('table', { name, exact: true }).locator('tbody tr').evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent.trim())));
   const pixelOf = (name) => page.getByRole('img', { name, exact: true }).evaluate((canvas) => [...canvas.getContext('2d').getImageData(0, 0, 1, 1).data]);
   const becomes = async (read, expected) => {
     let last;
@@ -91,9 +91,10 @@ test('the inspector', async (t) => {
 
   await t.test('an invalid setting is refused in the form, and the sidecar stays', async () => {
     const sidecar = project.text('rock.png.meta.json');
+    await page.getByText('Advanced').click();
     await field('UASTC level').fill('9');
     await button('Apply').click();
-    assert.match(await page.getByRole('alert').textContent(), /"texture\.uastcLevel" is 9, but must be a whole number from 0 up to 4/);
+    assert.match(await page.getByRole('alert').textContent(), /“UASTC level” is 9, but must be a whole number from 0 up to 4/);
     assert.equal(project.text('rock.png.meta.json'), sidecar);
     await button('Revert').click();
     assert.equal(await field('UASTC level').inputValue(), '2');
@@ -174,9 +175,9 @@ test('the inspector', async (t) => {
   });
 
   await t.test("a model's new ratios give new triangle counts, and its embedded image has a source", async () => {
-    await field('LOD ratios').fill('1, 0.5');
-    await field('LOD count').fill('2');
-    await page.keyboard.press('Enter');
+    await field('Triangles of LOD 1').fill('50');
+    await button('Remove LOD 2').click();
+    await button('Apply').click();
     await becomes(async () => (await tableOf('Levels')).map((row) => row[2]), ['100%', '50%']);
     await page.getByRole('link', { name: 'Embedded image' }).click();
     assert.deepEqual(await pixelOf('Source'), [...PNG.sync.read(grainyPng(32, 2, [40, 90, 200])).data.subarray(0, 4)]);
@@ -213,7 +214,9 @@ test('the inspector', async (t) => {
     await becomes(cards, ['icons/a.png', 'icons/b.png']);
     for (const key of ['ArrowRight', 'Enter']) await page.keyboard.press(key);
     await becomes(focused, 'detail-title');
-    await field('Flip Y').waitFor();
+    await field('Max size').waitFor();
+    await until(async () => (await page.keyboard.press('Tab'), page.evaluate(() => document.activeElement.textContent === 'Advanced')));
+    await page.keyboard.press('Enter');
     await until(async () => (await page.keyboard.press('Tab'), (await focused()) === 'setting-texture-flipY'));
     for (const key of ['Space', 'Enter']) await page.keyboard.press(key);
     await until(() => project.json('icons/b.png.meta.json').texture?.flipY);
@@ -243,6 +246,6 @@ test('the inspector', async (t) => {
     // Another test's connection may hold the port for a while.
     const again = await until(() => startServer(project, '--port', new URL(server.url).port).catch((error) => assert.match(error.message, /serve\.address/)));
     t.after(again.stop);
-    await card('icons/c.png').getByText('8 × 8').waitFor();
+    await card('icons/c.png').getByText('in ui.atlas.json').waitFor();
   });
 });

@@ -10,7 +10,7 @@ import { checkout, copyFiles, program, smelt, tempFolder } from './workspace.mjs
 // Many small files make it likely that a kill lands in the middle of writing.
 function freshProject() {
   const project = copyFiles(path.join(checkout, 'examples/lighthouse'), tempFolder(), (file) => !/^dist\/|\.meta\.json$/.test(file));
-  for (let i = 0; i < 300; i++) fs.writeFileSync(path.join(project, `art/audio/${i}.wav`), `RIFF ${i}`);
+  for (let i = 0; i < 300; i++) fs.writeFileSync(path.join(project, `art/audio/${i}.m4a`), `RIFF ${i}`);
   return project;
 }
 

@@ -12,7 +12,7 @@ const installed = (name) => path.join(prefix, name);
 
 test('the installed program builds the installed example, and has the version of the runtime', () => {
   const run = (...words) => execFileSync(installed('bin/smelt'), words, { encoding: 'utf8' });
-  assert.equal(JSON.parse(run('build', installed('share/doc/smelt/examples/lighthouse'), '--json')).built, 7);
+  assert.equal(JSON.parse(run('build', installed('share/doc/smelt/examples/lighthouse'), '--json')).built, 10);
   assert.equal(run('--version').trim(), `smelt ${JSON.parse(fs.readFileSync(path.join(checkout, 'web/runtime/package.json'))).version}`);
   assert.ok(fs.existsSync(installed('share/smelt/schemas/project.schema.json')));
 });

@@ -59,15 +59,15 @@ test('a save is published while another asset is still being baked', async (t) =
 });
 
 test('it recovers when the project\'s folder is replaced', async (t) => {
-  const { project, server } = await served(t, { 'old.wav': 'RIFF' });
-  const next = makeProject({ 'deep/new.wav': 'RIFF 1' });
+  const { project, server } = await served(t, { 'old.m4a': 'RIFF' });
+  const next = makeProject({ 'deep/new.m4a': 'RIFF 1' });
   fs.renameSync(project.folder, `${tempFolder()}/gone`);
   await sleep(50);
   fs.renameSync(next.folder, project.folder);
-  await until(async () => (await server.manifest()).assets?.map((entry) => entry.path).join() === '/deep/new.wav');
+  await until(async () => (await server.manifest()).assets?.map((entry) => entry.path).join() === '/deep/new.m4a');
   const events = await server.events();
-  project.write('deep/new.wav', 'RIFF 2');
-  await until(() => events.invalidated().includes('/deep/new.wav'));
+  project.write('deep/new.m4a', 'RIFF 2');
+  await until(() => events.invalidated().includes('/deep/new.m4a'));
 });
 
 test('a sidecar follows a rename, but comes back from a backup', async (t) => {

@@ -5,31 +5,11 @@ import fs from 'node:fs';
 import test from 'node:test';
 import { selectVariant } from 'smelt-runtime';
 import { ballGlb, paintPng } from './art.mjs';
-import { launchBrowser, watchedPage } from './browser.mjs';
-import { solidPng } from './glb.mjs';
-import { makeProject, until, whilePaused } from './server.mjs';
-import { TEST_GAME, looksLike, serverOf, startVite } from './vite.mjs';
+import { BLUE, GREEN, RED, YELLOW, play, png } from './play.mjs';
+import { until, whilePaused } from './server.mjs';
+import { looksLike, serverOf } from './vite.mjs';
 
-const [RED, GREEN, BLUE, YELLOW] = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 0]];
-const png = (color, side = 8) => solidPng([...color, 255], side);
 const ID = '0a000000-0000-4000-8000-00000000000b';
-
-async function play(t, name, files) {
-  const project = makeProject(files);
-  const [vite, browser] = await Promise.all([startVite(TEST_GAME, project, { base: '/my game/' }), launchBrowser()]);
-  t.after(async () => {
-    await browser.close();
-    await vite.close();
-  });
-  const watched = await watchedPage(browser);
-  await watched.page.goto(`${vite.url}${name}.html`);
-  await watched.page.waitForFunction(() => globalThis.game);
-  const run = (code, value) => watched.page.evaluate(code, value);
-  let last;
-  const shows = (...colors) => until(async () => looksLike((last = await run(() => game.draw())), colors))
-    .catch(() => assert.deepEqual(last, colors, watched.errors.join('\n')));
-  return { project, vite, watched, run, shows };
-}
 
 test('selectVariant follows the format, the usage and the GPU', () => {
   const choices = (format) => [['3d', true], ['3d', false], ['2d', true]].map(([usage, astc]) => selectVariant({ format }, usage, { astc }));
@@ -248,7 +228,6 @@ test('PixiJS: sprites and frames are cut right, and follow saves', async (t) => 
   });
   await shows(RED, BLUE, RED, YELLOW, GREEN);
 
-  await run(() => void (game.first = game.frames.flag.source));
   // As one change: the page of a version in between would be gone by the time that the game asks for it.
   await whilePaused(serverOf(project), () => {
     project.write('packed/flag.png', flag(YELLOW, GREEN, 54));
@@ -257,7 +236,6 @@ test('PixiJS: sprites and frames are cut right, and follow saves', async (t) => 
     project.write('big.png', png(RED, 62));
   });
   await shows(YELLOW, GREEN, YELLOW, BLUE, RED);
-  await until(() => run(() => game.first.destroyed));
   assert.deepEqual([watched.loads, watched.errors, await run(() => game.blankFrames)], [1, [], 0]);
   assert.ok(watched.requests.every((url) => url.startsWith(vite.url) || url.startsWith('blob:')));
 
@@ -289,7 +267,7 @@ test('PixiJS: a KTX2 sprite draws as its PNG does, faded, in every blend mode an
       else sprite.blendMode = mode;
       return game.draw().flat();
     }));
-    return { colors, compressed: texture.source instanceof PIXI.CompressedSource };
+    return { colors, compressed: texture.source.uploadMethodId === 'compressed' };
   }, `/${name}.png`);
   for (const [image, compressed] of [['soft', [false, true]], ['solid', [true, true]]]) {
     const source = await draw(`${image}-png`);

@@ -15,13 +15,13 @@ const readMeta = (server, name, headers) => server.get(`/api/read-meta?path=${en
 const outcomeOf = (answer) => [answer.status, answer.json()];
 
 test('reimport answers by what converted, was skipped and failed', async (t) => {
-  const { server } = await served(t, { 'a/rock.png': PNG, 'a/b/ball.glb': ballGlb(), 'a/song.wav': 'RIFF', 'ab/bad.png': 'no', 'ui.atlas.json': { members: ['a/*.png'] } });
+  const { server } = await served(t, { 'a/rock.png': PNG, 'a/b/ball.glb': ballGlb(), 'a/song.m4a': 'RIFF', 'ab/bad.png': 'no', 'ui.atlas.json': { members: ['a/*.png'] } });
   const events = await server.events();
   const reimport = async (body) => outcomeOf(await server.post('/api/reimport', body));
-  assert.deepEqual((await server.get('/api/reimport-types')).json(), { types: ['texture', 'model', 'atlas'] });
+  assert.deepEqual((await server.get('/api/reimport-types')).json(), { types: ['texture', 'model', 'atlas', 'audio', 'font', 'environment', 'script'] });
   assert.deepEqual(await reimport({ path: '/a/rock.png' }), [200, { ok: true, converted: 1, skipped: 0, errors: [] }]);
   assert.deepEqual((await until(() => events.named('invalidate-assets')[0])).items, [{ path: '/a/rock.png', type: 'texture' }]);
-  assert.deepEqual(await reimport({ path: '/a/song.wav' }), [200, { ok: true, converted: 0, skipped: 1, errors: [] }]);
+  assert.deepEqual(await reimport({ path: '/a/song.m4a' }), [200, { ok: true, converted: 0, skipped: 1, errors: [] }]);
   assert.deepEqual(await reimport({ path: 'a\\', recursive: true }), [200, { ok: true, converted: 2, skipped: 1, errors: [] }]);
 
   const [status, failed] = await reimport({ path: '/ab/bad.png' });
@@ -37,7 +37,7 @@ test('reimport answers by what converted, was skipped and failed', async (t) => 
 
 test('reimport writes cache blocks and editable parts, and again changes nothing', async (t) => {
   const { project, server } = await served(t, {
-    'rock.png': PNG, 'rock.png.meta.json': { note: 'mine', id: ID }, 'ball.glb': ballGlb({ texture: solidPng([1, 2, 3, 255]), clip: true }), 'ui.atlas.json': { members: ['rock.png'] },
+    'rock.png': PNG, 'rock.png.meta.json': { note: 'mine', id: ID }, 'ball.glb': ballGlb({ texture: solidPng([1, 2, 3, 255]), clip: true }), 'ui.atlas.json': { members: ['rock.png'], shipMembers: true },
   });
   await server.post('/api/reimport', { path: '/', recursive: true });
   const { hash, textureCache: { variantBytes } } = await server.entry('/rock.png');

@@ -32,7 +32,7 @@ async function slowRemote(t, delay) {
 
 test('every URL of a build is served with the same bytes, and its hash as ETag', async (t) => {
   const files = {
-    'rock.png': RED, 'ball.glb': ballGlb({ texture: GREEN }), 'empty.txt': '', 'ui.atlas.json': { members: ['*.png'] },
+    'rock.png': RED, 'ball.glb': ballGlb({ texture: GREEN }), 'empty.txt': '', 'ui.atlas.json': { members: ['*.png'], shipMembers: true },
     'Mé tal/50% #1? a+b.PNG': BLUE, 'api/x.json': '{}', '石/<img src=x onerror=alert(1)>.png': GREEN,
   };
   const { project, server } = await served(t, files);
@@ -63,9 +63,9 @@ test('the transcoders are built in', async (t) => {
 });
 
 test('a range is served if it lies within the file', async (t) => {
-  const { server } = await served(t, { 'song.wav': '0123456789' });
+  const { server } = await served(t, { 'song.m4a': '0123456789' });
   const part = async (range) => {
-    const answer = await server.get('/song.wav', { range: `bytes=${range}` });
+    const answer = await server.get('/song.m4a', { range: `bytes=${range}` });
     return [answer.status, String(answer.bytes), answer.headers['content-range']];
   };
   assert.deepEqual(await part('2-4'), [206, '234', 'bytes 2-4/10']);
@@ -198,7 +198,7 @@ test('serving goes on when the cache is deleted', async (t) => {
 });
 
 test('a build that loses its cache in the middle of a write runs again, and fails nothing', async (t) => {
-  const files = Object.fromEntries(Array.from({ length: 24 }, (_, i) => [`${i}.wav`, Buffer.alloc(1 << 20, i)]));
+  const files = Object.fromEntries(Array.from({ length: 24 }, (_, i) => [`${i}.m4a`, Buffer.alloc(1 << 20, i)]));
   const isWriting = (project) => spawnSync('find', [project.at('.smelt/serve'), '-name', '.smelt-tmp-*'], { encoding: 'utf8' }).stdout !== '';
   // A pause may miss every write of a build, and then it takes another project.
   await until(async () => {

@@ -44,13 +44,14 @@ test('fields of --json and of the manifest', () => {
     ['init', 'fresh'], ['build', '--shard', '1/2'], ['build', '--explain', '--verify', '--report', 'ships.html'], ['cache', 'stats'], ['cache', 'verify'], ['cache', 'gc'], ['import', island],
     ['convert', 'art/rigs/figure.bvh', island, '-o', 'out/'], ['probe', island], ['probe', 'art/rigs/figure.bvh'], ['doctor', 'art/tent.obj'],
     ['texture', 'art/sheet.png', '-o', 'out/sheet.ktx2'], ['lod', island, '--ratio', '0.5', '-o', 'out/far.glb'],
+    ['sky', path.join(checkout, 'examples/lighthouse/art/skies/noon.hdr'), '-o', 'out'],
     ['avatar', 'art/rigs/figure.bvh'], ['retarget', 'art/rigs/figure.bvh', '--from', 'art/rigs/figure.bvh', '-o', 'out/moved.glb'],
     ['mirror', 'art/rigs/figure.bvh', '-o', 'out/mirrored.glb'], ['marks', 'art/rigs/figure.bvh', '-o', 'out/marked.glb'],
     ['clips', 'art/rigs/figure.bvh', '-o', 'out/edited.glb'], ['bvh', 'art/rigs/figure.bvh', '-o', 'out/figure.bvh'],
     ['merge', island, 'art/tent.obj', '-o', 'out/merged.glb'], ['assemble', 'art/camp.outfit.json', '-o', 'out/camp.glb'],
     ['unpack', 'pack.unitypackage', '-o', 'pack'], ['scene', 'map.unity', '-o', 'level.json'], ['unreal', 'ls', '.'],
   ];
-  assert.deepEqual(commandNames().filter((name) => !runs.some(([command]) => command === name)), ['serve']);
+  assert.deepEqual(commandNames().filter((name) => !runs.some(([command]) => command === name)), ['serve', 'mcp']);
   expectSurface('json', [
     ...runs.flatMap((words) => fieldsOf(JSON.parse(execFileSync(program, [...words, '--json'], { cwd })), words[0])),
     ...['shipped/assets.manifest.json', 'level.json'].flatMap((file) => fieldsOf(JSON.parse(fs.readFileSync(path.join(cwd, file))), path.basename(file, '.json'))),

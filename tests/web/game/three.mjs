@@ -1,5 +1,5 @@
 // A game for the tests to steer: a row of cells, whose middles it reads back after every frame.
-import { openAssets } from 'smelt-runtime';
+import * as runtime from 'smelt-runtime';
 import { ThreeAssets } from 'smelt-runtime/three';
 import * as THREE from 'three';
 import options from 'virtual:smelt';
@@ -10,11 +10,11 @@ renderer.setSize(CELLS * SIDE, SIDE);
 const camera = new THREE.OrthographicCamera(-1, 2 * CELLS - 1, 1, -1, -5, 5);
 const scene = new THREE.Scene();
 const errors = [];
-const assets = await openAssets({ ...options, onError: (error) => errors.push(error) });
+const assets = await runtime.openAssets({ ...options, onError: (error) => errors.push(error) });
 const loader = new ThreeAssets(assets, renderer);
 
 const game = {
-  THREE, assets, loader, renderer, errors, colors: [], frames: 0, blankFrames: 0, expected: new Set(),
+  THREE, runtime, assets, loader, renderer, camera, scene, errors, colors: [], frames: 0, blankFrames: 0, expected: new Set(),
   put(cell, object) {
     scene.add(object);
     object.position.x = 2 * cell;
