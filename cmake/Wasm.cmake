@@ -12,7 +12,7 @@ function(smelt_link_wasm target entry)
   add_custom_target(${target}_host DEPENDS ${bundle})
   add_dependencies(${target} ${target}_host)
   set_target_properties(${target} PROPERTIES SUFFIX .mjs LINK_DEPENDS "${bundle};${host}/imports.js")
-  target_link_options(${target} PRIVATE -O1 -g0 -Wl,--strip-all --extern-pre-js=${bundle} --js-library=${host}/imports.js
+  target_link_options(${target} PRIVATE -O1 -g0 -Wl,--strip-all,--compress-relocations --extern-pre-js=${bundle} --js-library=${host}/imports.js
     -sMODULARIZE -sEXPORT_ES6 -sEXPORT_NAME=startWasm -sFILESYSTEM=0 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
     -sINITIAL_MEMORY=64MB -sSTACK_SIZE=8MB -Wno-pthreads-mem-growth ${ARGN})
 endfunction()

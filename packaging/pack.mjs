@@ -35,7 +35,7 @@ for (const name of ['three', 'preact']) add(`node_modules/${name}/LICENSE`, `lic
 fs.copyFileSync(path.join(licences, '../lame-source.tar.xz'), path.join(packages, 'lame-source.tar.xz'));
 
 if (target === 'wasm') {
-  for (const name of ['smelt.mjs', 'smelt.wasm', 'smelt-browser.mjs']) add(`build/wasm/bin/${name}`, `wasm/${name}`);
+  for (const name of ['smelt.mjs', 'smelt.wasm', 'smelt-browser.mjs', 'pages']) add(`build/wasm/bin/${name}`, `wasm/${name}`);
   run('node_modules/.bin/tsc', ['-p', 'web/assets']);
   for (const name of ['dist', 'README.md']) add(`web/assets/${name}`, name);
   for (const name of ['docs', 'schemas']) add(name);

@@ -7,7 +7,7 @@ const escaped = (file) => fs.readFileSync(file, 'latin1').replace(/[^ -~]|["\\?]
 const lines = files.map((file) => `  if (name == "${path.basename(file)}") return {"${escaped(file)}", ${fs.statSync(file).size}};`);
 fs.writeFileSync(output, `#include <string_view>
 namespace smelt::server {
-std::string_view embeddedFile(std::string_view name) {
+std::string_view contentOfPage(std::string_view name) {
 ${lines.join('\n')}
   return {};
 }

@@ -17,16 +17,24 @@ set(basis ${modules}/three/examples/jsm/libs/basis/basis_transcoder)
 set(ktx ${modules}/pixi.js/transcoders/ktx/libktx)
 set(bundle ${CMAKE_CURRENT_BINARY_DIR}/inspector.js ${CMAKE_CURRENT_BINARY_DIR}/inspector.css)
 file(GLOB web_sources CONFIGURE_DEPENDS ${inspector}/* ${PROJECT_SOURCE_DIR}/web/runtime/src/*)
-add_custom_command(OUTPUT embedded.cpp BYPRODUCTS ${bundle}
+set(pages ${bundle} ${inspector}/index.html ${inspector}/icon.svg ${basis}.js ${basis}.wasm ${ktx}.js ${ktx}.wasm)
+if(EMSCRIPTEN)
+  file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/pages)
+  set(result ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/pages/inspector.js)
+  set(deliver ${CMAKE_COMMAND} -E copy ${pages} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/pages)
+else()
+  set(result ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+  set(deliver node scripts/embed.mjs ${result} ${pages})
+endif()
+add_custom_command(OUTPUT ${result} BYPRODUCTS ${bundle}
   COMMAND bash -c "source scripts/packages.sh && install_npm_packages ."
   COMMAND ${modules}/.bin/esbuild inspector=${inspector}/main.tsx --outdir=${CMAKE_CURRENT_BINARY_DIR}
     --bundle --minify --format=esm --target=es2022 --log-level=warning
-  COMMAND node scripts/embed.mjs ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${bundle} ${inspector}/index.html
-    ${inspector}/icon.svg ${basis}.js ${basis}.wasm ${ktx}.js ${ktx}.wasm
+  COMMAND ${deliver}
   DEPENDS ${web_sources} ${PROJECT_SOURCE_DIR}/package-lock.json
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Bundling the inspector"
   VERBATIM)
-target_sources(smelt_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_sources(smelt_server PRIVATE ${result})
+set_source_files_properties(${result} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(pages.cpp PROPERTIES COMPILE_DEFINITIONS SMELT_INSPECTOR)

@@ -6,9 +6,6 @@ namespace smelt::server {
 
 #ifdef SMELT_INSPECTOR
 
-// Written by scripts/embed.mjs.
-std::string_view embeddedFile(std::string_view name);
-
 std::optional<Page> pageAt(std::string_view path) {
   // No asset's path has a name that starts with a dot, so the inspector's files cannot clash with one.
   static const std::map<std::string_view, std::string_view> kNames{
@@ -22,7 +19,7 @@ std::optional<Page> pageAt(std::string_view path) {
       {"/pixi-ktx/libktx.wasm", "libktx.wasm"}};
   const auto found = kNames.find(path);
   if (found == kNames.end()) return std::nullopt;
-  return Page{found->second, embeddedFile(found->second)};
+  return Page{found->second, contentOfPage(found->second)};
 }
 
 #else
