@@ -6,6 +6,7 @@
 
 #include <utility>
 #include "core/byte_reader.h"
+#include "core/text.h"
 #include "sky/hdr_formats.h"
 
 namespace smelt::hdr {
@@ -51,9 +52,15 @@ ExrLayout readExrLayout(ByteView bytes) {
   if ((flags & kTiledFlag) != 0 || attributes.contains("tiles")) {
     layout.tile = ByteReader(attributes["tiles"], "hdr").read<std::array<uint32_t, 2>>();
     const auto isSane = [](uint32_t side) { return side >= 1 && side <= 4096; };
-    if ((flags & kTiledFlag) == 0 || !std::ranges::all_of(layout.tile, isSane))
+    const ByteView tiles = attributes["tiles"];
+    const bool hasKnownLevels = tiles.size() == 9 && (tiles[8] & 0xEC) == 0 && (tiles[8] & 3) != 3;
+    if ((flags & kTiledFlag) == 0 || !std::ranges::all_of(layout.tile, isSane) || !hasKnownLevels)
       throw damagedHdr("its tiles make no sense");
   }
+  // tinyexr ends the process over a type that it does not expect.
+  if (layout.info.isReadable && attributes.contains("type") &&
+      trimmed(asText(attributes["type"]), {"\0", 1}) != ((flags & kTiledFlag) != 0 ? "tiledimage" : "scanlineimage"))
+    throw damagedHdr("its type does not fit its layout");
 
   constexpr size_t kMostChannels = 16;
   size_t count = 0;
@@ -112,8 +119,10 @@ struct ExrFile {
     // The order is only that of the chunks in the file, but tinyexr would turn the picture over for it.
     header.line_order = 0;
     header.chunk_count = 0;
-    if (LoadEXRImageFromMemory(&image, &header, bytes.data(), bytes.size(), nullptr) != TINYEXR_SUCCESS)
+    if (LoadEXRImageFromMemory(&image, &header, bytes.data(), bytes.size(), nullptr) != TINYEXR_SUCCESS) {
+      InitEXRImage(&image);  // It has freed the planes, and still points at them.
       throw damagedHdr("its pixels cannot be decompressed");
+    }
   }
 
   /// Renderers put their picture into a layer, as in "View.Combined.R". A file without that channel is grey, by its

@@ -44,6 +44,10 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
   std::exit(2);
 }
 
+// tinyexr loses the planes of a tile that it fails to decompress, and nothing outside it can free them.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() { return "leak:libtinyexr"; }
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     runWithThreads(1, [&] { target->read({data, size}); });
