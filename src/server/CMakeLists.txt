@@ -31,7 +31,7 @@ add_custom_command(OUTPUT ${result} BYPRODUCTS ${bundle}
   COMMAND ${modules}/.bin/esbuild inspector=${inspector}/main.tsx --outdir=${CMAKE_CURRENT_BINARY_DIR}
     --bundle --minify --format=esm --target=es2022 --log-level=warning
   COMMAND ${deliver}
-  DEPENDS ${web_sources} ${PROJECT_SOURCE_DIR}/package-lock.json
+  DEPENDS ${web_sources} ${PROJECT_SOURCE_DIR}/package-lock.json ${PROJECT_SOURCE_DIR}/scripts/embed.mjs
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Bundling the inspector"
   VERBATIM)
