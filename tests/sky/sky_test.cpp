@@ -51,5 +51,13 @@ TEST(Sky, FilteringKeepsTheLightOfASmallSunAndTheRoughestLevelIsDiffuse) {
   EXPECT_NEAR(sunOf(sky).irradiance.x, 1, 1e-4);
 }
 
+TEST(Exr, DamageThatTheLibraryMishandlesIsAnError) {
+  for (const char* name : {"damaged-pixels.exr", "unknown-type.exr"}) {
+    const Bytes bytes = readFile(checkout() / "tests/sky/damaged" / name);
+    Report report;
+    EXPECT_EQ(errorOf([&] { decodeHdr(bytes, report); }).code, "hdr.damaged") << name;
+  }
+}
+
 }  // namespace
 }  // namespace smelt::test
