@@ -101,3 +101,7 @@ RC_GTEST_PROP(Sound, AnOggFileTellsItsExactLengthAndLoop, ()) {
 
 }  // namespace
 }  // namespace smelt::audio
+
+// libvorbis loses a few kB when it sets itself up for 5.1, and nothing outside it can free them.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() { return "leak:vorbis_encode_setup_init"; }
