@@ -39,12 +39,15 @@ struct InfluenceSet {
   SharedArray<glm::vec4> weights;
 };
 
-/// Offsets for each vertex. An empty stream moves nothing.
+/// Offsets for each vertex, or for each of `vertices`. An empty stream moves nothing.
 struct MorphTarget {
   SharedArray<glm::vec3> positions;
   SharedArray<glm::vec3> normals;
   SharedArray<glm::vec3> tangents;
   std::vector<NamedStream> others;
+  /// If not empty, the target is sparse: the streams hold the offsets of only these vertices, which rise. The library
+  /// takes sparse targets, but `load` returns dense ones.
+  SharedArray<uint32_t> vertices = {};
 };
 
 /// The material that a primitive takes under some variants.

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "bake/lods.h"
+#include "model/morph_target.h"
 #include "model/sharing.h"
 #include "model/validate.h"
 #include "smelt/lod.h"
@@ -18,8 +19,10 @@ std::vector<LevelOfDetail> makeLevelsOfDetail(Model model, const LodOptions& opt
   if (!options.ratios.empty()) settings.lodCount = static_cast<int>(options.ratios.size());
   settings.lodPixelError = options.pixelError;
   std::vector<LevelOfDetail> levels;
-  for (Lod& lod : bakeLods(std::move(model), settings, report))
+  for (Lod& lod : bakeLods(std::move(model), settings, report)) {
+    makeMorphsDense(lod.model.meshes);
     levels.push_back({std::move(lod.model), lod.triangles, lod.error, lod.distance});
+  }
   return levels;
 }
 

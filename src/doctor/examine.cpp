@@ -47,7 +47,10 @@ void checkContents(const Model& model, Examination& result) {
     for (const Primitive& primitive : mesh.primitives) {
       secondUvs |= primitive.uvs.size() > 1;
       result.gpuBytes += primitive.indices.size() * (primitive.vertexCount() > UINT16_MAX ? 4 : 2);
-      forEachStream(primitive, [&](const auto& stream, size_t) { result.gpuBytes += bytesOf(stream).size(); });
+      // On the GPU a sparse morph is as long as any other stream.
+      forEachStream(primitive, [&](const auto& stream, size_t width) {
+        result.gpuBytes += primitive.vertexCount() * width * sizeof(stream[0]);
+      });
     }
     if (mesh.targetCount() <= kUsualMorphs) continue;
     result.findings.push_back(

@@ -41,7 +41,7 @@ bool isDegenerate(const Primitive& primitive, size_t face) {
                                  return set.joints[a] == set.joints[b] && set.weights[a] == set.weights[b];
                                }) &&
            std::ranges::all_of(primitive.targets, [&](const MorphTarget& target) {
-             return target.positions.empty() || target.positions[a] == target.positions[b];
+             return offsetAt(target, target.positions, a) == offsetAt(target, target.positions, b);
            });
   };
   return together(corners[0], corners[1]) || together(corners[1], corners[2]) || together(corners[2], corners[0]);

@@ -14,6 +14,7 @@
 #include "geometry/triangle_tree.h"
 #include "geometry/weld.h"
 #include "model/hierarchy.h"
+#include "model/morph_target.h"
 #include "model/quantise.h"
 #include "model/skinning.h"
 #include "platform/parallel.h"
@@ -283,21 +284,30 @@ void roundMesh(Mesh& mesh, const MeshGrid& grid) {
   const glm::vec3 steps = stepsFor(grid.spacing);
   const float finest = kSealedShare * steps.y;
   const glm::bvec3 hasSides = glm::greaterThan(grid.box.size(), steps);
-  const uint32_t* place = grid.places.data();
+  const auto stepsAt = [&](uint32_t place) {
+    const float limit = grid.limits[place];
+    return grid.sealed[place]     ? glm::vec3(finest)
+           : limit < grid.spacing ? glm::vec3(std::max(stepWithin(limit), finest))
+                                  : steps;
+  };
+  const uint32_t* places = grid.places.data();
   for (Primitive& primitive : mesh.primitives) {
-    for (size_t vertex = 0; vertex < primitive.vertexCount(); ++vertex, ++place) {
+    for (size_t vertex = 0; vertex < primitive.vertexCount(); ++vertex) {
       glm::vec3& position = primitive.positions[vertex];
       const glm::bvec3 onBox = glm::equal(position, grid.box.min) || glm::equal(position, grid.box.max);
-      const bool sealed = grid.sealed[*place] || (grid.open[*place] && glm::any(onBox && hasSides));
-      const float limit = grid.limits[*place];
-      const glm::vec3 own = limit < grid.spacing ? glm::vec3(std::max(stepWithin(limit), finest)) : steps;
-      for (int k = 0; k < 3; ++k) position[k] = roundToStep(position[k], sealed || onBox[k] ? finest : own[k]);
-      for (MorphTarget& target : primitive.targets) {
-        if (target.positions.empty() || target.positions[vertex] == glm::vec3(0)) continue;
-        glm::vec3& offset = target.positions[vertex];
-        for (int k = 0; k < 3; ++k) offset[k] = roundToStep(offset[k], grid.sealed[*place] ? finest : own[k]);
+      const bool joinsTile = grid.open[places[vertex]] && glm::any(onBox && hasSides);
+      const glm::vec3 own = stepsAt(places[vertex]);
+      for (int k = 0; k < 3; ++k) position[k] = roundToStep(position[k], joinsTile || onBox[k] ? finest : own[k]);
+    }
+    for (MorphTarget& target : primitive.targets) {
+      for (size_t entry = 0; entry < target.positions.size(); ++entry) {
+        glm::vec3& offset = target.positions[entry];
+        if (offset == glm::vec3(0)) continue;
+        const glm::vec3 own = stepsAt(places[vertexOfEntry(target, entry)]);
+        for (int k = 0; k < 3; ++k) offset[k] = roundToStep(offset[k], own[k]);
       }
     }
+    places += primitive.vertexCount();
   }
 }
 

@@ -14,9 +14,12 @@ void weld(Primitive& primitive) {
     std::string_view at(size_t vertex) const { return {data + vertex * stride, stride}; }
   };
   std::vector<Stream> streams;
-  forEachStream(primitive, [&](const auto& values, size_t width) {
+  const auto add = [&](const auto& values, size_t width) {
     streams.push_back({asText(bytesOf(values)).data(), width * sizeof(values[0])});
-  });
+  };
+  forEachVertexStream(primitive, add);
+  const std::vector<uint32_t> morphs = primitive.targets.empty() ? std::vector<uint32_t>() : morphClassesOf(primitive);
+  if (!morphs.empty()) add(morphs, 1);
   const auto hash = [&](size_t vertex) {
     size_t mixed = 0;
     for (const Stream& stream : streams) mixed = mixed * 31 + std::hash<std::string_view>()(stream.at(vertex));

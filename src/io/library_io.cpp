@@ -1,5 +1,6 @@
 #include "io/load_model.h"
 #include "io/save_model.h"
+#include "model/morph_target.h"
 #include "platform/memory_disk.h"
 #include "smelt/io.h"
 
@@ -12,6 +13,7 @@ Model loadNamed(const Path& path, Report& report) {
   Files files;
   Report loading;
   Model model = inFile(path, [&] { return loadModel(path, files, loading); });
+  inFile(path, [&] { makeMorphsDense(model.meshes); });
   report.addMessages(loading, path);
   shareArrays(model);
   return model;

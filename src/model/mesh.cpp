@@ -19,7 +19,8 @@ std::vector<T> gathered(const SharedArray<T>& stream, std::span<const uint32_t> 
 }  // namespace
 
 void gatherVertices(Primitive& primitive, std::span<const uint32_t> sources) {
-  forEachStream(primitive, [&](auto& stream, size_t width) { stream = gathered(stream, sources, width); });
+  forEachVertexStream(primitive, [&](auto& stream, size_t width) { stream = gathered(stream, sources, width); });
+  gatherTargets(primitive.targets, sources);
 }
 
 PrimitivePart partOf(const Primitive& whole, std::span<const uint32_t> indices) {

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "model/material.h"
+#include "model/morph_target.h"
 #include "smelt/mesh.h"
 
 namespace smelt {
 
-/// Calls `visit(vector, itemsPerVertex)` for every stream that is not empty, morph targets included.
+/// Calls `visit(vector, itemsPerVertex)` for every stream that is not empty, but for those of morph targets.
 template <class SomePrimitive, class Visit>
-void forEachStream(SomePrimitive& primitive, Visit&& visit) {
+void forEachVertexStream(SomePrimitive& primitive, Visit&& visit) {
   const auto filled = [&](auto& stream, size_t width = 1) {
     if (!stream.empty()) visit(stream, width);
   };
@@ -21,12 +22,13 @@ void forEachStream(SomePrimitive& primitive, Visit&& visit) {
     filled(set.weights);
   }
   for (auto& stream : primitive.custom) filled(stream.values, stream.components);
-  for (auto& target : primitive.targets) {
-    filled(target.positions);
-    filled(target.normals);
-    filled(target.tangents);
-    for (auto& stream : target.others) filled(stream.values, stream.components);
-  }
+}
+
+/// The same, and for the streams of morph targets, which may be shorter.
+template <class SomePrimitive, class Visit>
+void forEachStream(SomePrimitive& primitive, Visit&& visit) {
+  forEachVertexStream(primitive, visit);
+  for (auto& target : primitive.targets) forEachOffsetStream(target, visit);
 }
 
 /// Makes vertex i of every stream a copy of the old vertex `sources[i]`. The indices are left to the caller.

@@ -9,6 +9,7 @@ void forEachArray(Model& model, Visit visit) {
     for (Primitive& primitive : mesh.primitives) {
       visit(primitive.indices);
       forEachStream(primitive, [&](auto& stream, size_t) { visit(stream); });
+      for (MorphTarget& target : primitive.targets) visit(target.vertices);
     }
   }
   for (Node& node : model.nodes) {

@@ -6,6 +6,7 @@
 #include <glm/mat3x3.hpp>
 
 #include "model/hierarchy.h"
+#include "model/morph_target.h"
 
 namespace smelt {
 namespace {
@@ -16,8 +17,10 @@ glm::mat3 normalMatrix(const glm::mat3& m) {
   return glm::dot(m[0], cofactors[0]) < 0 ? -cofactors : cofactors;
 }
 
-void addScaled(std::vector<glm::vec3>& values, const std::vector<glm::vec3>& offsets, float weight) {
-  for (size_t i = 0; i < std::min(values.size(), offsets.size()); ++i) values[i] += offsets[i] * weight;
+void addScaled(std::vector<glm::vec3>& values, const MorphTarget& target, const std::vector<glm::vec3>& offsets,
+               float weight) {
+  for (size_t i = 0; i < std::min(values.size(), offsets.size()); ++i)
+    values[vertexOfEntry(target, i)] += offsets[i] * weight;
 }
 
 glm::mat4 blendJoints(const Primitive& primitive, size_t vertex, std::span<const glm::mat4> joints) {
@@ -59,8 +62,9 @@ PosedVertices poseVertices(const Primitive& primitive, std::span<const float> we
   if (withNormals == WithNormals::Yes) posed.normals = primitive.normals;
   for (size_t t = 0; t < std::min(weights.size(), primitive.targets.size()); ++t) {
     if (weights[t] == 0) continue;
-    addScaled(posed.positions, primitive.targets[t].positions, weights[t]);
-    addScaled(posed.normals, primitive.targets[t].normals, weights[t]);
+    const MorphTarget& target = primitive.targets[t];
+    addScaled(posed.positions, target, target.positions, weights[t]);
+    addScaled(posed.normals, target, target.normals, weights[t]);
   }
 
   const bool skinned = !joints.empty() && !primitive.influences.empty();

@@ -57,11 +57,21 @@ size_t checkMesh(const Model& model, size_t index) {
   size_t jointsNeeded = 0;
   for (const Primitive& primitive : mesh.primitives) {
     const size_t count = primitive.vertexCount();
-    forEachStream(primitive, [&](const auto& stream, size_t width) {
-      if (stream.size() == count * width) return;
-      fault("model.stream-length",
-            fmt::format("has {} positions, but {} of another attribute", count, stream.size() / width));
-    });
+    const auto expectEntries = [&](size_t entries) {
+      return [&, entries](const auto& stream, size_t width) {
+        if (stream.size() == entries * width) return;
+        fault("model.stream-length",
+              fmt::format("has {} positions, but {} of another attribute", entries, stream.size() / width));
+      };
+    };
+    forEachVertexStream(primitive, expectEntries(count));
+    for (const MorphTarget& target : primitive.targets) {
+      forEachOffsetStream(target, expectEntries(entryCount(target, count)));
+      const std::vector<uint32_t>& listed = target.vertices;
+      if (!listed.empty() &&
+          (listed.back() >= count || std::ranges::adjacent_find(listed, std::greater_equal()) != listed.end()))
+        fault("model.morphs", "has a sparse morph whose vertices are out of order or out of range");
+    }
     if (primitive.indices.empty() || primitive.indices.size() % cornersOf(primitive.topology)) {
       fault("model.stream-length", fmt::format("has a primitive with {} indices", primitive.indices.size()));
     }

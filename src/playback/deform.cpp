@@ -5,6 +5,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "model/hierarchy.h"
+#include "model/morph_target.h"
 #include "model/skinning.h"
 #include "model/skinning_modes.h"
 
@@ -77,9 +78,11 @@ SkinnedVertices deform(const Primitive& primitive, std::span<const float> weight
   if (!joints.empty() && !primitive.influences.empty()) blendRigidly(primitive, weights, joints, result);
   if (!primitive.uvs.empty()) result.uvs = primitive.uvs[0];
   for (size_t t = 0; t < weights.size(); ++t) {
-    const float* offsets = weights[t] == 0 ? nullptr : valuesOf(primitive.targets[t].others, "TEXCOORD_0", 2);
-    for (size_t i = 0; offsets && i < result.uvs.size(); ++i) {
-      result.uvs[i] += glm::vec2(offsets[2 * i], offsets[2 * i + 1]) * weights[t];
+    if (weights[t] == 0 || result.uvs.empty()) continue;
+    const MorphTarget& target = primitive.targets[t];
+    const float* offsets = valuesOf(target.others, "TEXCOORD_0", 2);
+    for (size_t i = 0; offsets && i < entryCount(target, result.uvs.size()); ++i) {
+      result.uvs[vertexOfEntry(target, i)] += glm::vec2(offsets[2 * i], offsets[2 * i + 1]) * weights[t];
     }
   }
   return result;

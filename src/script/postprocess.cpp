@@ -129,6 +129,7 @@ std::string fingerprintOf(const std::vector<Primitive>& primitives) {
     bytes += fmt::format("|{}|", primitive.material.index);
     bytes += asText(bytesOf(primitive.indices));
     forEachStream(primitive, [&](const auto& stream, size_t) { bytes += asText(bytesOf(stream)); });
+    for (const MorphTarget& target : primitive.targets) bytes += asText(bytesOf(target.vertices));
   }
   return sha256(asBytes(bytes)).hex();
 }

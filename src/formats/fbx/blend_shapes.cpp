@@ -10,6 +10,7 @@
 #include "core/limits.h"
 #include "formats/common/morph_normals.h"
 #include "formats/fbx/geometry.h"
+#include "model/morph_target.h"
 #include "platform/error.h"
 #include "platform/parallel.h"
 
@@ -98,13 +99,14 @@ void addTargets(std::span<const Shape> shapes, const glm::dmat4& transform, size
       // Loaders expect every target to move positions, if only by nothing.
       positions[p].resize(parts[p].points.size(), glm::vec3(0));
       parts[p].primitive.targets[t] = {std::move(positions[p]), std::move(normals[p])};
+      makeSparse(parts[p].primitive.targets[t], parts[p].points.size());
     }
   });
   // They also expect normals in all of a primitive's targets, or in none.
   for (PolygonPart& part : parts) {
     std::vector<MorphTarget>& targets = part.primitive.targets;
     if (std::ranges::all_of(targets, &SharedArray<glm::vec3>::empty, &MorphTarget::normals)) continue;
-    for (MorphTarget& target : targets) target.normals.resize(part.points.size(), glm::vec3(0));
+    for (MorphTarget& target : targets) target.normals.resize(target.positions.size(), glm::vec3(0));
   }
 }
 

@@ -79,7 +79,7 @@ size_t BinaryBuilder::addSparse(const Format& format, size_t count, ByteView ind
                                 const Extremes& extremes) {
   Accessor accessor{.format = format, .count = count, .extremes = extremes, .bytes = values, .sparse = true};
   if (!values.empty()) {
-    accessor.place = store({Use::Other, format.type, format.components}, values);
+    accessor.place = store({Use::Other, format.type, format.components, false, format.filter}, values);
     accessor.sparseIndices = store({Use::Other, Component::U32}, indices);
   }
   accessors_.push_back(std::move(accessor));

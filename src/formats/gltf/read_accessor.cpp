@@ -94,15 +94,18 @@ Layout indexLayout(const Object& object) {
   return {type, 1, false};
 }
 
-template <class To>
-void applySparse(Source& source, const Object& accessor, const Layout& layout, std::span<const uint32_t> picks,
-                 std::vector<To>& values) {
+// Calls `change(place, first component)` for each element that a sparse accessor replaces.
+template <class To, class Change>
+void forEachChange(Source& source, const Object& accessor, const Layout& layout, std::span<const uint32_t> picks,
+                   Change change) {
   const Object sparse = accessor.object("sparse");
-  const size_t count = sparse.whole("count");
+  const size_t count = sparse.whole("count", 0);
+  if (count == 0) return;
   const size_t total = accessor.whole("count");
   const Layout positions = indexLayout(sparse.object("indices"));
   const Elements indexData = locate(source, sparse.object("indices"), positions, count);
   const Elements valueData = locate(source, sparse.object("values"), layout, count);
+  source.spend(count, sizeof(To) * layout.components);
   const auto indices = convert<uint32_t>(indexData, positions, count);
   const auto changes = convert<To>(valueData, layout, count);
   for (size_t i = 0; i < count; ++i) {
@@ -112,7 +115,7 @@ void applySparse(Source& source, const Object& accessor, const Layout& layout, s
       at = std::ranges::lower_bound(picks, indices[i]) - picks.begin();
       if (at == picks.size() || picks[at] != indices[i]) continue;
     }
-    std::copy_n(&changes[i * layout.components], layout.components, &values[at * layout.components]);
+    change(at, &changes[i * layout.components]);
   }
 }
 
@@ -134,7 +137,9 @@ std::vector<To> readAll(Source& source, const Object& accessor, const Layout& la
     source.spend(count, sizeof(To) * layout.components);
     values.resize(count * layout.components);
   }
-  if (accessor.object("sparse").whole("count", 0)) applySparse(source, accessor, layout, picks, values);
+  forEachChange<To>(source, accessor, layout, picks, [&](size_t at, const To* element) {
+    std::copy_n(element, layout.components, &values[at * layout.components]);
+  });
   return values;
 }
 
@@ -148,6 +153,31 @@ Floats readFloats(Source& source, const Object& user, std::string_view key, std:
   floats.quantised |= layout.type != Component::F32;
   if (!layout.normalised) floats.wholeType = layout.type;
   return floats;
+}
+
+std::optional<SparseFloats> readSparseFloats(Source& source, const Object& user, std::string_view key,
+                                             std::span<const uint32_t> picks, size_t count) {
+  const Object& accessor = source.accessor(user, key);
+  const size_t total = accessor.whole("count");
+  const bool fits = count > 0 && (picks.empty() ? total == count : picks.back() < total);
+  if (!fits || accessor.id<Source::View>("bufferView")) return std::nullopt;
+  const Layout layout = layoutOf(accessor);
+  std::vector<float> changes;
+  std::vector<std::pair<uint32_t, size_t>> order;  // a place, and where its change starts
+  forEachChange<float>(source, accessor, layout, picks, [&](size_t at, const float* element) {
+    order.emplace_back(at, changes.size());
+    changes.insert(changes.end(), element, element + layout.components);
+  });
+  if (order.empty()) return SparseFloats{{0}, {std::vector<float>(layout.components), layout.components}};
+  // The places should rise. Where they do not, the last change to a place counts.
+  std::ranges::sort(order);
+  SparseFloats sparse{.floats = {.components = layout.components}};
+  for (size_t i = 0; i < order.size(); ++i) {
+    if (i + 1 < order.size() && order[i + 1].first == order[i].first) continue;
+    sparse.places.push_back(order[i].first);
+    std::copy_n(&changes[order[i].second], layout.components, std::back_inserter(sparse.floats.values));
+  }
+  return sparse;
 }
 
 std::vector<uint32_t> readIndices(Source& source, const Object& user, std::string_view key) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,15 @@ struct Floats {
 
 /// Reads the accessor that `user` names under `key`. With `picks`, which must rise, only those elements.
 Floats readFloats(Source& source, const Object& user, std::string_view key, std::span<const uint32_t> picks = {});
+
+struct SparseFloats {
+  std::vector<uint32_t> places;  // rising, and never empty
+  Floats floats;                 // the elements at those places; all others are zero
+};
+
+/// Reads like readFloats, if the accessor has no buffer view of its own and would give `count` elements.
+std::optional<SparseFloats> readSparseFloats(Source& source, const Object& user, std::string_view key,
+                                             std::span<const uint32_t> picks, size_t count);
 
 std::vector<uint32_t> readIndices(Source& source, const Object& user, std::string_view key);
 

@@ -8,6 +8,7 @@
 #include "formats/gltf/msfs_built.h"
 #include "formats/gltf/read_draco.h"
 #include "formats/gltf/read_parts.h"
+#include "model/morph_target.h"
 
 namespace smelt::gltf {
 namespace {
@@ -91,20 +92,30 @@ void tidyInfluences(Primitive& primitive, bool quantised) {
   }
 }
 
-MorphTarget readTarget(Source& source, const Object& attributes, std::span<const uint32_t> picks) {
+MorphTarget readTarget(Source& source, const Object& attributes, std::span<const uint32_t> picks, size_t vertexCount) {
   MorphTarget target;
   for (const std::string& name : attributes.keys()) {
     if (name == "extras" || name == "extra" || !attributes.id<Floats>(name)) continue;  // as early VRM files have
-    Floats floats = readFloats(source, attributes, name, picks);
-    auto* typed = name == "POSITION"  ? &target.positions
-                  : name == "NORMAL"  ? &target.normals
-                  : name == "TANGENT" ? &target.tangents
+    std::optional<SparseFloats> sparse = readSparseFloats(source, attributes, name, picks, vertexCount);
+    Floats floats = sparse ? std::move(sparse->floats) : readFloats(source, attributes, name, picks);
+    if (!sparse && floats.count() != vertexCount && !floats.values.empty()) {
+      throw Error("model.stream-length", fmt::format("{} has {} offsets in {}, for {} vertices", attributes.place(),
+                                                     floats.count(), name, vertexCount));
+    }
+    MorphTarget stream{.vertices = sparse ? std::move(sparse->places) : std::vector<uint32_t>()};
+    auto* typed = name == "POSITION"  ? &stream.positions
+                  : name == "NORMAL"  ? &stream.normals
+                  : name == "TANGENT" ? &stream.tangents
                                       : nullptr;
     if (typed) {
       *typed = toVectors<glm::vec3>(floats, attributes, name);
     } else {
-      target.others.push_back({name, floats.components, std::move(floats.values)});
+      stream.others.push_back({name, floats.components, std::move(floats.values)});
     }
+    makeSparse(stream, vertexCount);
+    // Joining may lengthen a stream to all the vertices, and a target can have any number of these.
+    if (sparse && !typed) source.spend(vertexCount, sizeof(float) * floats.components);
+    addTarget(target, std::move(stream), vertexCount);
   }
   return target;
 }
@@ -151,7 +162,8 @@ Primitive readPrimitive(Source& source, const Object& object, bool sharesVertice
     setAttribute(primitive, attributes, name, std::move(floats));
   }
   tidyInfluences(primitive, quantisedWeights);
-  for (const Object& target : object.objects("targets")) primitive.targets.push_back(readTarget(source, target, picks));
+  for (const Object& target : primitive.positions.empty() ? std::vector<Object>() : object.objects("targets"))
+    primitive.targets.push_back(readTarget(source, target, picks, primitive.vertexCount()));
 
   if (!indexed) {
     primitive.indices.resize(primitive.vertexCount());

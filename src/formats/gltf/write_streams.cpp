@@ -6,6 +6,7 @@
 #include "formats/gltf/filters.h"
 #include "formats/gltf/marks.h"
 #include "formats/gltf/vertex_codec.h"
+#include "model/morph_target.h"
 
 namespace smelt::gltf {
 namespace {
@@ -119,23 +120,46 @@ void addInfluences(BinaryBuilder& builder, const Primitive& primitive, Attribute
   }
 }
 
-// Most morphs move few vertices, and are stored sparsely unless compression will squeeze the zeros out anyway.
-size_t addOffsets(BinaryBuilder& builder, const std::vector<glm::vec3>& offsets, size_t count, bool bounded) {
-  Bytes indices;
-  std::vector<glm::vec3> moved;
-  const auto moves = [](const glm::vec3& offset) { return offset != glm::vec3(0); };
-  for (auto at = offsets.begin(); (at = std::find_if(at, offsets.end(), moves)) != offsets.end(); ++at) {
-    appendValue(indices, static_cast<uint32_t>(at - offsets.begin()));
-    moved.push_back(*at);
+// Floats that lie nowhere in the Model, in the form in which they are stored.
+std::pair<Format, ByteView> keepFloats(BinaryBuilder& builder, FloatView values, uint32_t components) {
+  Bytes filtered = builder.compresses() ? toExponentialFilter(values, components) : Bytes();
+  const Format format{Use::Vertices, Component::F32, components, false,
+                      filtered.empty() ? Filter::None : Filter::Exponential};
+  return {format, builder.keep(filtered.empty() ? copyOf(bytesOf(values)) : std::move(filtered))};
+}
+
+// Most morphs move few vertices, and are stored sparsely. Compression squeezes out a short run of zeros for less than
+// the list of vertices would cost.
+size_t addOffsets(BinaryBuilder& builder, const MorphTarget& target, FloatView offsets, uint32_t components,
+                  size_t count, bool bounded) {
+  constexpr size_t kFewestZerosToList = 4096;
+  constexpr size_t kZerosPerListedVertex = 16;
+  std::vector<uint32_t> vertices;
+  std::vector<float> moved;
+  for (size_t entry = 0; entry < offsets.size() / components; ++entry) {
+    const FloatView offset = offsets.subspan(entry * components, components);
+    if (std::ranges::all_of(offset, [](float value) { return value == 0; })) continue;
+    vertices.push_back(vertexOfEntry(target, entry));
+    moved.insert(moved.end(), offset.begin(), offset.end());
   }
-  if (!moved.empty() && (builder.compresses() || moved.size() > count / 2))
-    return addExact(builder, Use::Vertices, flat(offsets), 3, bounded ? extremesOf(flat(offsets), 3) : Extremes());
-  Bytes values;
-  for (const glm::vec3& offset : moved) appendValue(values, offset);
-  moved.emplace_back(0);  // for those that stay
-  const Extremes extremes = bounded ? extremesOf(flat(moved), 3) : Extremes();
-  return builder.addSparse({Use::Vertices, Component::F32, 3}, count, builder.keep(std::move(indices)),
-                           builder.keep(std::move(values)), extremes);
+  Extremes extremes = bounded ? extremesOf(moved, components) : Extremes();
+  const size_t zeros = count - vertices.size();
+  for (size_t k = 0; zeros > 0 && k < extremes.min.size(); ++k) {
+    extremes.min[k] = std::min(extremes.min[k], 0.0f);
+    extremes.max[k] = std::max(extremes.max[k], 0.0f);
+  }
+  const size_t fewestZeros =
+      builder.compresses() ? kFewestZerosToList + kZerosPerListedVertex * vertices.size() : vertices.size();
+  if (vertices.empty() || zeros >= fewestZeros) {
+    const auto [format, bytes] = keepFloats(builder, moved, components);
+    return builder.addSparse(format, count, builder.keep(copyOf(bytesOf(vertices))), bytes, extremes);
+  }
+  if (target.vertices.empty()) return addExact(builder, Use::Vertices, offsets, components, extremes);
+  std::vector<float> dense(count * components);
+  for (size_t i = 0; i < vertices.size(); ++i)
+    std::copy_n(&moved[i * components], components, &dense[size_t{vertices[i]} * components]);
+  const auto [format, bytes] = keepFloats(builder, dense, components);
+  return builder.add(format, bytes, extremes);
 }
 
 }  // namespace
@@ -170,7 +194,8 @@ std::vector<Attributes> addTargets(BinaryBuilder& builder, const Primitive& prim
   std::vector<Attributes> all(targets.size());
   for (size_t i = 0; i < targets.size(); ++i) {
     for (const NamedStream& stream : targets[i].others) {
-      all[i].emplace_back(stream.name, addExact(builder, Use::Vertices, stream.values, stream.components));
+      all[i].emplace_back(stream.name, addOffsets(builder, targets[i], stream.values, stream.components,
+                                                  primitive.vertexCount(), false));
     }
   }
   // three.js misreads a stream that only some targets have, and glTF forbids a target with none.
@@ -182,7 +207,8 @@ std::vector<Attributes> addTargets(BinaryBuilder& builder, const Primitive& prim
     for (size_t i = 0; i < targets.size(); ++i)
       needed |= !(targets[i].*member).empty() || (isPosition && all[i].empty());
     for (size_t i = 0; i < targets.size() && needed; ++i) {
-      all[i].emplace_back(name, addOffsets(builder, targets[i].*member, primitive.vertexCount(), isPosition));
+      all[i].emplace_back(
+          name, addOffsets(builder, targets[i], flat(targets[i].*member), 3, primitive.vertexCount(), isPosition));
     }
   }
   return all;

@@ -3,6 +3,7 @@
 #include "core/json.h"
 #include "core/limits.h"
 #include "formats/pmx/reading.h"
+#include "model/morph_target.h"
 
 namespace smelt::pmx {
 namespace {
@@ -31,6 +32,10 @@ class MorphReader {
       case FileType::Material: readMaterialOffsets(morph, count); break;
       case FileType::Impulse: readImpulses(morph, count); break;
       default: readUvOffsets(morph, count, code - static_cast<size_t>(FileType::Uv));
+    }
+    if (!morph.targets.empty()) {
+      for (Primitive& primitive : model_.meshes[0].primitives)
+        makeSparse(primitive.targets.back(), primitive.vertexCount());
     }
     keep(morph, details);
     model_.morphs.add(std::move(morph));

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "formats/unreal/mesh.h"
 #include "formats/unreal/space.h"
+#include "model/morph_target.h"
 
 namespace smelt::unreal {
 namespace {
@@ -124,6 +125,7 @@ void addMorphs(const Geometry& geometry, std::vector<PolygonPart>& parts) {
     for (PolygonPart& part : parts) {
       MorphTarget& target = part.primitive.targets.emplace_back();
       for (const uint32_t point : part.points) target.positions.push_back(offsets[point]);
+      makeSparse(target, part.points.size());
     }
   }
 }

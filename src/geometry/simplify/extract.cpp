@@ -12,6 +12,7 @@
 #include "core/first_equal.h"
 #include "geometry/transform_mesh.h"
 #include "geometry/weld.h"
+#include "model/morph_target.h"
 
 namespace smelt::simplify {
 namespace {
@@ -69,9 +70,10 @@ class PartExtractor {
     for (uint32_t i = 0; i < corners_.size(); ++i) {
       const uint32_t vertex = surface_.corners[corners_[i]].vertex;
       const Origin& origin = origins_[vertex];
-      if (origin.primitive) copyMotion(origin, i);
+      if (origin.primitive) copyOrigin(origin, i);
       if (origin.distance > 0) result_.positions[i] = toMesh * surface_.vertices[vertex].position + part_.centre;
     }
+    if (!source_.targets.empty()) copyMorphs();
     for (const Layer& layer : surface_.layers) {
       if (layer.wedgeOfCorner[corners_[0]] != kNoIndex) writeLayer(layer);
     }
@@ -129,18 +131,41 @@ class PartExtractor {
     gatherVertices(result_, sources);
   }
 
-  void copyMotion(const Origin& origin, uint32_t vertex) {
+  void copyOrigin(const Origin& origin, uint32_t vertex) {
     const Primitive& from = *origin.primitive;
     result_.positions[vertex] = from.positions[origin.vertex];
     for (size_t k = 0; k < result_.influences.size() && from.influences.size() == result_.influences.size(); ++k) {
       result_.influences[k].joints[vertex] = from.influences[k].joints[origin.vertex];
       result_.influences[k].weights[vertex] = from.influences[k].weights[origin.vertex];
     }
-    for (size_t k = 0; k < result_.targets.size(); ++k) {
-      const std::vector<glm::vec3>& offsets = from.targets[k].positions;
-      std::vector<glm::vec3>& own = result_.targets[k].positions;
-      if (!offsets.empty()) own.resize(result_.vertexCount(), glm::vec3(0));
-      if (!own.empty()) own[vertex] = offsets.empty() ? glm::vec3(0) : offsets[origin.vertex];
+  }
+
+  // Only the offsets of positions come from the origins. Those of normals belong to one side of a hard edge.
+  void copyMorphs() {
+    std::vector<uint32_t> sources;
+    std::vector<std::pair<uint32_t, Origin>> foreign;  // those whose origin is in another primitive
+    for (uint32_t i = 0; i < corners_.size(); ++i) {
+      const Origin& origin = origins_[surface_.corners[corners_[i]].vertex];
+      const bool isForeign = origin.primitive && origin.primitive != &source_;
+      if (isForeign) foreign.emplace_back(i, origin);
+      sources.push_back(isForeign ? kNoIndex : origin.primitive ? origin.vertex : sourceVertex(corners_[i]));
+    }
+    std::vector<MorphTarget> own;
+    for (const MorphTarget& target : source_.targets)
+      own.push_back({.positions = target.positions, .vertices = target.vertices});
+    gatherTargets(own, sources);
+    for (size_t k = 0; k < own.size(); ++k) {
+      MorphTarget borrowed;
+      for (const auto& [vertex, origin] : foreign) {
+        const MorphTarget& target = origin.primitive->targets[k];
+        const glm::vec3 offset = offsetAt(target, target.positions, origin.vertex);
+        if (offset == glm::vec3(0)) continue;
+        borrowed.vertices.push_back(vertex);
+        borrowed.positions.push_back(offset);
+      }
+      result_.targets[k].positions = {};
+      addTarget(result_.targets[k], std::move(own[k]), sources.size());
+      addTarget(result_.targets[k], std::move(borrowed), sources.size());
     }
   }
 

@@ -12,6 +12,7 @@
 
 #include "geometry/simplify/surface.h"
 #include "geometry/simplify/weights.h"
+#include "model/morph_target.h"
 
 namespace smelt::simplify {
 namespace {
@@ -40,7 +41,8 @@ std::vector<glm::vec4> motionOf(const Primitive& primitive, const Part& part) {
   for (uint32_t target = 0; target < primitive.targets.size(); ++target) {
     const std::vector<glm::vec3>& offsets = primitive.targets[target].positions;
     const glm::mat3 toSurface = part.toSurface * std::copysign(0.5f, scatter(target).x);
-    for (size_t i = 0; i < offsets.size(); ++i) motion[i] += glm::vec4(toSurface * offsets[i], 0);
+    for (size_t i = 0; i < offsets.size(); ++i)
+      motion[vertexOfEntry(primitive.targets[target], i)] += glm::vec4(toSurface * offsets[i], 0);
   }
   return motion;
 }

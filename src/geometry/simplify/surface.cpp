@@ -11,6 +11,7 @@
 #include "geometry/placement.h"
 #include "geometry/simplify/weights.h"
 #include "model/bounds.h"
+#include "model/morph_target.h"
 
 namespace smelt::simplify {
 namespace {
@@ -68,20 +69,26 @@ uint64_t hashOf(const glm::vec3& position) {
   return mix(mix(mix(0, bits[0]), bits[1]), bits[2]);
 }
 
-uint64_t motionOf(const Primitive& primitive, size_t vertex) {
+// A hash for each vertex.
+std::vector<uint64_t> motionsOf(const Primitive& primitive) {
   constexpr float kWeightSteps = 64;  // coarse, since exporters round the copies of one vertex differently
-  uint64_t hash = 0;
+  std::vector<uint64_t> hashes(primitive.vertexCount());
   for (const InfluenceSet& set : primitive.influences) {
-    for (int k = 0; k < 4; ++k) {
-      const long weight = std::lrint(set.weights[vertex][k] * kWeightSteps);
-      if (weight) hash += mix(mix(1, set.joints[vertex][k]), weight);
+    for (size_t vertex = 0; vertex < hashes.size(); ++vertex) {
+      for (int k = 0; k < 4; ++k) {
+        const long weight = std::lrint(set.weights[vertex][k] * kWeightSteps);
+        if (weight) hashes[vertex] += mix(mix(1, set.joints[vertex][k]), weight);
+      }
     }
   }
   for (size_t i = 0; i < primitive.targets.size(); ++i) {
-    const std::vector<glm::vec3>& offsets = primitive.targets[i].positions;
-    if (!offsets.empty() && offsets[vertex] != glm::vec3(0)) hash += mix(i, hashOf(offsets[vertex]));
+    const MorphTarget& target = primitive.targets[i];
+    for (size_t entry = 0; entry < target.positions.size(); ++entry) {
+      if (target.positions[entry] != glm::vec3(0))
+        hashes[vertexOfEntry(target, entry)] += mix(i, hashOf(target.positions[entry]));
+    }
   }
-  return hash;
+  return hashes;
 }
 
 void joinVertices(Surface& surface, const Model& model) {
@@ -92,10 +99,11 @@ void joinVertices(Surface& surface, const Model& model) {
   std::vector<Identity> identities;
   for (const Part& part : surface.parts) {
     const Primitive& primitive = primitiveOf(model, part);
+    const std::vector<uint64_t> motions = motionsOf(primitive);
     const float scale = part.radius > 0 ? kStepsInRadius / part.radius : 1;
     for (size_t i = 0; i < primitive.vertexCount(); ++i) {
       const glm::vec3 rounded = glm::floor(part.place(primitive.positions[i]) * scale + kGridOffset);
-      identities.push_back({part.mesh.index, isFinite(rounded) ? rounded : glm::vec3(0), motionOf(primitive, i)});
+      identities.push_back({part.mesh.index, isFinite(rounded) ? rounded : glm::vec3(0), motions[i]});
     }
   }
   const std::vector<uint32_t> first = firstEqual(

@@ -7,6 +7,7 @@
 #include "formats/fbx/text_scene.h"
 #include "model/bounds.h"
 #include "model/hierarchy.h"
+#include "model/morph_target.h"
 #include "model/skinning.h"
 
 namespace smelt::test {
@@ -57,7 +58,8 @@ TEST(FbxSpace, UnitsGoIntoPositionsMorphsBindsAndTracksButNoScale) {
   ASSERT_EQ(model.nodes.size(), 2);
   for (const Node& node : model.nodes) EXPECT_EQ(node.local.scale, glm::vec3(1));
   EXPECT_TRUE(isNear(model.meshes[0].primitives[0].positions[2], {0.01, 0.01, 0}));
-  EXPECT_TRUE(isNear(model.meshes[0].primitives[0].targets[0].positions[2], {0, 0, 0.5}));
+  const MorphTarget& target = model.meshes[0].primitives[0].targets[0];
+  EXPECT_TRUE(isNear(offsetAt(target, target.positions, 2), {0, 0, 0.5}));
   EXPECT_TRUE(isNear(model.skins[0].inverseBinds[0][3], {0, -2, 0}));
   EXPECT_TRUE(isNear(whereIs(model, "bone", 1), {0, 3, 0}));
 }
@@ -356,7 +358,7 @@ TEST(FbxScene, AShapeWithoutNormalsTurnsThemWithItsFaces) {
     scene.add("Geometry", "tilt", "Shape", "", array("Indexes", "2,3") + array("Vertices", "0,-1,1,0,-1,1") + shape,
               channel);
     const Primitive flap = scene.read().meshes.at(0).primitives.at(0);
-    return flap.normals[2] + flap.targets.at(0).normals.at(2);
+    return flap.normals[2] + offsetAt(flap.targets.at(0), flap.targets.at(0).normals, 2);
   };
   EXPECT_LT(glm::distance(normalAfter(""), glm::vec3(0, -1, 0)), 1e-6);
   EXPECT_LT(glm::distance(normalAfter(array("Normals", "0,0,0,0,0,0")), glm::vec3(0, -1, 0)), 1e-6);

@@ -7,6 +7,7 @@
 #include "formats/gltf/read.h"
 #include "formats/gltf/write.h"
 #include "geometry/round_positions.h"
+#include "model/morph_target.h"
 #include "model/remap.h"
 #include "support/shapes.h"
 #include "support/workspace.h"
@@ -73,7 +74,7 @@ TEST(Gltf, APlainCopyIsExact) {
   const Model copy = parseGltf(glb);
   const Primitive& ball = copy.meshes[0].primitives[0];
   EXPECT_EQ(ball.positions, model.meshes[0].primitives[0].positions);
-  EXPECT_EQ(ball.targets[0].positions[5], glm::vec3(0, 0.5f, 0));
+  EXPECT_EQ(offsetAt(ball.targets[0], ball.targets[0].positions, 5), glm::vec3(0, 0.5f, 0));
   EXPECT_FALSE(ball.colors[0].hasAlpha);
   EXPECT_EQ(copy.meshes[0].targetNames, model.meshes[0].targetNames);
   EXPECT_EQ(jsonOf(writeGlb(copy)), jsonOf(glb));

@@ -6,6 +6,7 @@
 #include "image/codec.h"
 #include "io/load_model.h"
 #include "model/hierarchy.h"
+#include "model/morph_target.h"
 #include "model/pose.h"
 #include "packs/unreal/inspect.h"
 #include "packs/unreal/load.h"
@@ -158,8 +159,8 @@ TEST(UnrealMesh, TheFourHeaviestWeightsStayAndTheTrimIsReported) {
 TEST(UnrealMesh, AMorphTargetMovesItsPoints) {
   const Mesh mesh = Pack().loadMesh({.hasMorph = true}).meshes[0];
   EXPECT_THAT(mesh.targetNames, ElementsAre("Lift"));
-  EXPECT_THAT(mesh.primitives[0].targets.at(0).positions,
-              ElementsAre(glm::vec3(0), glm::vec3(0, 0.1f, 0), glm::vec3(0)));
+  EXPECT_THAT(mesh.primitives[0].targets.at(0).vertices, ElementsAre(1));
+  EXPECT_THAT(mesh.primitives[0].targets.at(0).positions, ElementsAre(glm::vec3(0, 0.1f, 0)));
 }
 
 TEST(UnrealMesh, EachFormOfUnreal4GivesTheSameSquareWithoutItsCollapsedTriangle) {
@@ -189,7 +190,8 @@ TEST(UnrealMesh, WithoutImportDataTheBuiltVerticesAndMorphTargetsServe) {
   const Mesh mesh = pack.load("Hero.uasset").meshes.at(0);
   EXPECT_THAT(mesh.targetNames, ElementsAre("Lift"));
   const Primitive& triangle = mesh.primitives.at(0);
-  EXPECT_TRUE(isNear(triangle.positions.at(1) + triangle.targets.at(0).positions.at(1), {0, 0.1f, 1}, 1e-6f));
+  EXPECT_TRUE(isNear(triangle.positions.at(1) + offsetAt(triangle.targets.at(0), triangle.targets.at(0).positions, 1),
+                     {0, 0.1f, 1}, 1e-6f));
   EXPECT_EQ(triangle.influences.at(0).weights.at(1), glm::vec4(1, 0, 0, 0));
 }
 
