@@ -20,7 +20,7 @@ class TriangleTree {
   void refit(std::vector<glm::vec3> positions);
 
   /// The squared distance to the nearest triangle, or to any that is within `enough` (also squared).
-  /// `hint` names a triangle to try first, and receives the one found; start it at 0.
+  /// `hint` names a triangle to start from, and receives the one found; start it at 0.
   float nearest(const glm::vec3& point, float enough, uint32_t& hint) const;
   /// Also takes each box that it opens off `budget`, and settles for the best so far once that is spent.
   float nearest(const glm::vec3& point, float enough, uint32_t& hint, size_t& budget) const;
@@ -36,14 +36,25 @@ class TriangleTree {
   const std::vector<glm::uvec3>& triangles() const { return triangles_; }
 
  private:
-  void fit(size_t node, size_t begin, size_t end);
-  float distanceTo(const glm::vec3& point, size_t triangle) const;
-  bool meets(const glm::vec3& from, const glm::vec3& step, const Bounds& box, size_t node, size_t begin,
-             size_t end) const;
+  /// The root is node 1. Two children lie side by side, the first at an even index, and after their parent.
+  struct Node {
+    glm::vec3 min{0};
+    uint32_t first = 0;  // a leaf's first triangle, or else the first child
+    glm::vec3 max{0};
+    uint32_t count = 0;  // of a leaf's triangles
+  };
+  class Builder;
+  class Search;
+
+  void fitBoxes();
+  template <class Visit>
+  bool anyLeaf(const Bounds& box, size_t most, Visit visit) const;
 
   std::vector<glm::vec3> positions_;
   std::vector<glm::uvec3> triangles_;
-  std::vector<Bounds> boxes_;  // node n has the children 2n and 2n + 1, which halve its triangles
+  std::vector<Node> nodes_;
+  std::vector<uint32_t> parents_;  // by pair of nodes
+  std::vector<uint32_t> leaves_;   // by triangle
 };
 
 }  // namespace smelt

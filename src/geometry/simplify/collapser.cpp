@@ -1,9 +1,9 @@
 // The simplifier's main loop; ../simplify.cpp gives the whole method.
 //
-// Each edge is queued with a quick estimate of its cost: the sum of its ends' quadrics, at the best place for the
-// merged vertex. When it reaches the front, `attempt` adds the costs that need the surrounding triangles, and puts it
-// back if that makes it dearer than the edges now being taken. An entry is never removed from the queue. Instead each
-// vertex counts its changes, and an entry with an old count is skipped.
+// Each edge is queued with a quick estimate of its cost, from edge_plan.cpp: the sum of its ends' quadrics, at the best
+// place for the merged vertex. When it reaches the front, `attempt` adds the costs that need the surrounding triangles,
+// and puts it back if that makes it dearer than the edges now being taken. An entry is never removed from the queue.
+// Instead each vertex counts its changes, and an entry with an old count is skipped.
 //
 // An edge that would flip a triangle, or has too many around it, is postponed. One that is past the error limit, or
 // would leave its primitive too few triangles, is dropped, and is queued again only if one of its ends changes.
@@ -20,21 +20,15 @@
 namespace smelt::simplify {
 namespace {
 
-// The hub of a larger fan waits until its rim has thinned, which keeps each collapse to constant time.
-constexpr size_t kLargestFan = 64;
 constexpr size_t kMinFacesInPart = 12;  // a box stays a box
 // A face that would turn by more than about 84 degrees counts as flipped.
 constexpr float kFlipCosine = 0.1f;
-// Orders the collapses that cost nothing, shortest edge first.
-constexpr float kLengthCost = 1e-7f;
-// An end of the edge is kept unless the best free place is cheaper by this factor, which rounding cannot explain.
-constexpr float kWorthMoving = 1.02f;
-// In edge lengths from the edge's middle. Nearly parallel planes meet far away, and a vertex there would be a spike.
-constexpr float kMaxStray = 2;
 // A triangle whose height is below this share of its base has no direction that could flip.
 constexpr float kSliverHeight = 1e-5f;
 // A collapse inside a regular mesh keeps eight triangles. With fewer than this, it is at a tip or on a small piece.
 constexpr size_t kRegularFan = 6;
+// The share of the queued edges that a round covers while nearly all triangles have yet to go.
+constexpr double kRoundShare = 0.8;
 
 // A face's corners are 3f, 3f + 1 and 3f + 2, so the third is what the other two lack of their sum.
 uint32_t thirdCorner(uint32_t a, uint32_t b) {
@@ -42,22 +36,20 @@ uint32_t thirdCorner(uint32_t a, uint32_t b) {
   return 9 * (a / 3) + 3 - a - b;
 }
 
-// Makes a wedge's functions start from a vertex that has moved by `offset`.
-void shift(std::span<glm::vec4> channels, const glm::vec3& offset) {
-  for (glm::vec4& channel : channels) channel.w += glm::dot(glm::vec3(channel), offset);
-}
-
 }  // namespace
 
-Collapser::Collapser(Surface& surface, const SimplifyOptions& options) : surface_(surface), options_(options) {
+Collapser::Collapser(Surface& surface, const SimplifyOptions& options)
+    : surface_(surface), options_(options), queue_(surface.vertices.size()), slots_(surface.vertices.size()) {
   for (Vertex& vertex : surface.vertices) vertex.locked |= options.lockBorders && vertex.onBorder;
-  uint32_t gathered = kNoIndex;
-  for (auto [first, second] : std::exchange(surface.edges, {})) {
-    if (surface.vertices[first].faceCount > kLargestFan) std::swap(first, second);
-    if (surface.vertices[first].faceCount > kLargestFan) continue;
-    if (first != gathered) gatherFan(gathered = first, firstFan_);
-    enqueue(first, second);
+  for (uint32_t vertex = 0; vertex < surface.vertices.size(); ++vertex) {
+    if (surface.vertices[vertex].faceCount > kLargestFan) continue;
+    gatherFan(vertex, firstFan_);
+    for (const Neighbour& neighbour : findNeighbours(firstFan_)) {
+      if (neighbour.vertex > vertex || surface.vertices[neighbour.vertex].faceCount > kLargestFan)
+        enqueue(vertex, neighbour);
+    }
   }
+  flushPlans();
 }
 
 // Also unlinks the removed faces that it passes.
@@ -82,66 +74,49 @@ void Collapser::findSides(const std::vector<uint32_t>& fan, uint32_t other) {
   }
 }
 
-// Finds where the merged vertex should go, and what the quadrics say that costs. Needs the edge's sides.
-Collapser::Plan Collapser::plan(uint32_t first, uint32_t second) const {
-  const Vertex& a = surface_.vertices[first];
-  const Vertex& b = surface_.vertices[second];
-  const glm::vec3 span = b.position - a.position;
-  Plan result{first, second, b.error.from(-span)};
-  result.error += a.error;
-  // The two wedges at the ends of each side will become their weighted average. The error that this adds is the squared
-  // difference of their functions, which is itself a quadric.
-  for (const Layer& layer : surface_.layers) {
-    std::pair last(kNoIndex, kNoIndex);
-    for (const Side& side : sides_) {
-      const std::pair wedges(layer.wedgeOfCorner[side.first], layer.wedgeOfCorner[side.second]);
-      if (wedges.first == kNoIndex || wedges == std::exchange(last, wedges)) continue;
-      const float weightA = layer.weights[wedges.first];
-      const float weightB = layer.weights[wedges.second];
-      const float weight = weightA > 0 ? weightA * (weightB / (weightA + weightB)) : 0;
-      for (uint32_t k = 0; k < layer.width; ++k) {
-        const glm::vec4& other = layer.of(wedges.second)[k];
-        const glm::vec4 difference = layer.of(wedges.first)[k] - other;
-        result.error.addPlane(difference, difference.w + glm::dot(glm::vec3(other), span), weight);
-      }
+std::span<const Collapser::Neighbour> Collapser::findNeighbours(const std::vector<uint32_t>& fan) {
+  static_assert(2 * kLargestFan <= UINT8_MAX);
+  assert(fan.size() <= kLargestFan);
+  uint8_t count = 0;
+  for (const uint32_t corner : fan) {
+    for (const uint32_t far : {nextInFace(corner), previousInFace(corner)}) {
+      const uint32_t vertex = surface_.corners[far].vertex;
+      uint8_t& slot = slots_[vertex];
+      const bool isKnown = (slot < count) & (neighbours_[slot].vertex == vertex);
+      slot = isKnown ? slot : count;
+      count += !isKnown;
+      Neighbour& neighbour = neighbours_[slot];
+      neighbour.vertex = vertex;
+      neighbour.sideCount = 1 + isKnown;
+      neighbour.sides[isKnown] = {corner, far};
     }
   }
-
-  // An end of the edge wins a near tie, so that flat and straight parts keep their exact vertices.
-  const bool holdsA = a.locked;
-  const bool holdsB = b.locked;
-  const bool endsAtB = holdsB || (!holdsA && result.error.at(span) < result.error.c);
-  const float length = glm::dot(span, span);
-  const float tieBreak = kLengthCost * length * (length + a.area + b.area);
-  result.position = endsAtB ? b.position : a.position;
-  result.cost = std::max(endsAtB ? result.error.at(span) : result.error.c, 0.0f);
-  if (!holdsA && !holdsB) {
-    const glm::vec3 best = result.error.minimum(span * 0.5f);
-    const float cost = std::max(result.error.at(best), 0.0f);
-    const glm::vec3 stray = best - span * 0.5f;
-    if (cost * kWorthMoving + tieBreak < result.cost && glm::dot(stray, stray) < kMaxStray * kMaxStray * length) {
-      result.position = a.position + best;
-      result.cost = cost;
-    }
-  }
-  result.cost += tieBreak;
-  return result;
+  return std::span(neighbours_).first(count);
 }
 
-// Needs the first vertex's fan.
-void Collapser::enqueue(uint32_t first, uint32_t second) {
-  const Vertex& a = surface_.vertices[first];
-  const Vertex& b = surface_.vertices[second];
-  if (a.locked && b.locked) {
+// The edge reaches the queue with the next flushPlans.
+void Collapser::enqueue(uint32_t first, const Neighbour& neighbour) {
+  if (surface_.vertices[first].locked && surface_.vertices[neighbour.vertex].locked) {
     metLockedBorder_ = true;
     return;
   }
-  findSides(firstFan_, second);
-  queue_.push({first, second, a.version + b.version}, EdgeQueue::bucketOf(plan(first, second).cost));
+  startPlan(surface_, first, neighbour.vertex, std::span(neighbour.sides).first(neighbour.sideCount),
+            plans_[planCount_++]);
+  if (planCount_ == plans_.size()) flushPlans();
+}
+
+void Collapser::flushPlans() {
+  const std::span plans = std::span(plans_).first(std::exchange(planCount_, 0));
+  if (!plans.empty()) finishPlans(surface_, plans);
+  for (const EdgePlan& plan : plans) {
+    queue_.push(
+        {plan.first, plan.second, surface_.vertices[plan.first].version + surface_.vertices[plan.second].version},
+        EdgeQueue::bucketOf(plan.cost));
+  }
 }
 
 bool Collapser::emptiesAPart() const {
-  return std::ranges::any_of(sides_, [&](const Side& side) {
+  return std::ranges::any_of(sides_, [&](const EdgeSide& side) {
     return surface_.parts[surface_.faces[side.first / 3].part].faceCount < kMinFacesInPart + sides_.size();
   });
 }
@@ -149,7 +124,7 @@ bool Collapser::emptiesAPart() const {
 // Whether a side reaches a locked vertex that no remaining face joins to the merged one, as at the end of a locked
 // border.
 bool Collapser::losesLockedEdge() const {
-  return std::ranges::any_of(sides_, [&](const Side& side) {
+  return std::ranges::any_of(sides_, [&](const EdgeSide& side) {
     const uint32_t tip = surface_.corners[thirdCorner(side.first, side.second)].vertex;
     return surface_.vertices[tip].locked && std::ranges::none_of(kept_, [&](uint32_t corner) {
              return surface_.corners[nextInFace(corner)].vertex == tip ||
@@ -159,7 +134,7 @@ bool Collapser::losesLockedEdge() const {
 }
 
 // A flat-shaded face takes the normal of its new plane, which no wedge knows of. So its turning is paid for here.
-std::optional<float> Collapser::shadingCost(const Plan& plan) const {
+std::optional<float> Collapser::shadingCost(const EdgePlan& plan) const {
   float cost = 0;
   for (const uint32_t corner : kept_) {
     const glm::vec3& next = surface_.positionAt(nextInFace(corner));
@@ -179,7 +154,7 @@ std::optional<float> Collapser::shadingCost(const Plan& plan) const {
 
 // A quadric measures the distance to endless planes, so it sees no error when a limb shortens along itself or a small
 // piece vanishes. This measures from the points that go to the nearest triangle that stays.
-float Collapser::lostSurfaceCost(const Plan& plan) const {
+float Collapser::lostSurfaceCost(const EdgePlan& plan) const {
   const Vertex& a = surface_.vertices[plan.first];
   const Vertex& b = surface_.vertices[plan.second];
   const auto lost = [&](const glm::vec3& point) {
@@ -193,7 +168,7 @@ float Collapser::lostSurfaceCost(const Plan& plan) const {
                          : nearest;
   };
   float cost = a.area * lost(a.position) + b.area * lost(b.position);
-  for (const Side& side : sides_) {
+  for (const EdgeSide& side : sides_) {
     const uint32_t face = side.first / 3;
     const Vertex& tip = surface_.vertices[surface_.corners[thirdCorner(side.first, side.second)].vertex];
     cost += tip.faceCount <= sides_.size() ? tip.area * lost(tip.position) : 0;
@@ -202,7 +177,7 @@ float Collapser::lostSurfaceCost(const Plan& plan) const {
   return kLostShare * cost;
 }
 
-void Collapser::attempt(const QueuedEdge& edge) {
+void Collapser::attempt(QueuedEdge edge) {
   const Vertex& a = surface_.vertices[edge.first];
   const Vertex& b = surface_.vertices[edge.second];
   if (a.version + b.version != edge.versions) return;
@@ -213,17 +188,17 @@ void Collapser::attempt(const QueuedEdge& edge) {
   findSides(firstFan_, edge.second);
   if (sides_.empty() || emptiesAPart()) return;
   gatherFan(edge.second, secondFan_);
-  prefetchFan(firstFan_);
-  prefetchFan(secondFan_);
   kept_.clear();
   for (const std::vector<uint32_t>* fan : {&firstFan_, &secondFan_}) {
     std::ranges::copy_if(*fan, std::back_inserter(kept_), [&](uint32_t corner) {
-      return std::ranges::none_of(sides_, [&](const Side& side) { return side.first / 3 == corner / 3; });
+      return std::ranges::none_of(sides_, [&](const EdgeSide& side) { return side.first / 3 == corner / 3; });
     });
   }
 
   if ((a.locked || b.locked) && losesLockedEdge()) return;
-  const Plan planned = plan(edge.first, edge.second);
+  EdgePlan planned;
+  startPlan(surface_, edge.first, edge.second, sides_, planned);
+  finishPlans(surface_, {&planned, 1});
   const std::optional<float> shading = shadingCost(planned);
   if (!shading) return postpone();
   const bool rough = a.rough || b.rough || kept_.size() < kRegularFan;
@@ -242,16 +217,17 @@ void Collapser::attempt(const QueuedEdge& edge) {
 }
 
 // Moves every wedge of both ends to the new place. Only two that meet on a side become one, so a seam stays a seam.
-void Collapser::mergeWedges(Layer& layer, const Plan& plan) {
+void Collapser::mergeWedges(Layer& layer, const EdgePlan& plan) {
   std::vector<uint32_t>& wedges = layer.wedgeOfCorner;
   scratch_.clear();
   for (const std::vector<uint32_t>* fan : {&firstFan_, &secondFan_}) {
     for (const uint32_t corner : *fan) {
       if (wedges[corner] == kNoIndex || std::ranges::count(scratch_, wedges[corner])) continue;
-      shift(layer.of(scratch_.emplace_back(wedges[corner])), plan.position - surface_.positionAt(corner));
+      const Float4 offset = toLanes(plan.position - surface_.positionAt(corner));
+      for (Float4& channel : layer.of(scratch_.emplace_back(wedges[corner]))) channel += dotInLast(channel, offset);
     }
   }
-  for (const Side& side : sides_) {
+  for (const EdgeSide& side : sides_) {
     const uint32_t into = wedges[side.first];
     const uint32_t from = wedges[side.second];
     if (into == from) continue;
@@ -264,11 +240,11 @@ void Collapser::mergeWedges(Layer& layer, const Plan& plan) {
   }
 }
 
-void Collapser::collapse(const Plan& plan) {
+void Collapser::collapse(const EdgePlan& plan) {
   assert(!sides_.empty() && plan.first != plan.second);
-  assert(surface_.vertices[plan.first].mergedInto == kNoIndex && surface_.vertices[plan.second].mergedInto == kNoIndex);
+  assert(surface_.mergedInto[plan.first] == kNoIndex && surface_.mergedInto[plan.second] == kNoIndex);
   for (Layer& layer : surface_.layers) mergeWedges(layer, plan);
-  for (const Side& side : sides_) {
+  for (const EdgeSide& side : sides_) {
     Face& face = surface_.faces[side.first / 3];
     face.removed = true;
     --surface_.parts[face.part].faceCount;
@@ -279,7 +255,7 @@ void Collapser::collapse(const Plan& plan) {
   // The first vertex takes over the error, the area and the remaining faces of both.
   Vertex& a = surface_.vertices[plan.first];
   Vertex& b = surface_.vertices[plan.second];
-  a.error = plan.error.from(plan.position - a.position);
+  a.error = plan.error.from(toLanes(plan.position - a.position));
   a.position = plan.position;
   a.area += b.area;
   a.faceCount += std::exchange(b.faceCount, 0);
@@ -288,72 +264,47 @@ void Collapser::collapse(const Plan& plan) {
   a.rough |= b.rough;
   ++a.version;
   ++b.version;
-  b.mergedInto = plan.first;
+  surface_.mergedInto[plan.second] = plan.first;
   a.firstCorner = b.firstCorner = kNoIndex;
-  scratch_.clear();
-  for (const uint32_t corner : kept_) {
-    surface_.corners[corner] = {plan.first, std::exchange(a.firstCorner, corner)};
-    for (const uint32_t far : {nextInFace(corner), previousInFace(corner)}) {
-      if (!std::ranges::count(scratch_, surface_.corners[far].vertex)) scratch_.push_back(surface_.corners[far].vertex);
-    }
-  }
+  for (const uint32_t corner : kept_) surface_.corners[corner] = {plan.first, std::exchange(a.firstCorner, corner)};
   assert(a.faceCount == kept_.size());
   // The new versions have outdated all of their edges, which are queued again at their new costs.
-  firstFan_.swap(kept_);
-  for (const uint32_t neighbour : scratch_) enqueue(plan.first, neighbour);
+  for (const Neighbour& neighbour : findNeighbours(kept_)) enqueue(plan.first, neighbour);
+  flushPlans();
 }
 
-void Collapser::prefetchWedges(uint32_t corner) const {
-  for (const Layer& layer : surface_.layers) {
-    const uint32_t wedge = layer.wedgeOfCorner[corner];
-    if (wedge == kNoIndex) continue;
-    __builtin_prefetch(&layer.weights[wedge]);
-    __builtin_prefetch(&layer.of(wedge).front());
-    __builtin_prefetch(&layer.of(wedge).back());
-  }
-}
-
-// Edges come in the order of their cost, from all over a large mesh, so the time goes in waiting for memory.
-// Each stage reads what the one before it fetched.
-void Collapser::prefetchAhead() const {
-  for (const size_t places : {32, 16, 8}) {
-    const QueuedEdge* edge = queue_.peek(places);
-    if (!edge) continue;
-    const Vertex& a = surface_.vertices[edge->first];
-    const Vertex& b = surface_.vertices[edge->second];
-    if (places == 32) {
-      for (const Vertex* end : {&a, &b}) {
-        __builtin_prefetch(end);
-        __builtin_prefetch(&end->version);
-      }
-    } else if (a.version + b.version == edge->versions) {
-      for (const uint32_t corner : {a.firstCorner, b.firstCorner}) {
-        if (corner == kNoIndex) continue;
-        __builtin_prefetch(&surface_.corners[corner]);
-        for (const Layer& layer : surface_.layers) __builtin_prefetch(&layer.wedgeOfCorner[corner]);
-        if (places == 8) prefetchWedges(corner);
-      }
+void Collapser::prefetchVertices(size_t first, size_t count) const {
+  const std::span vertices =
+      std::span(surface_.vertices).subspan(first, std::min(count, surface_.vertices.size() - first));
+  for (const Vertex& vertex : vertices) {
+    __builtin_prefetch(&vertex);
+    if (vertex.firstCorner == kNoIndex) continue;
+    __builtin_prefetch(&surface_.corners[vertex.firstCorner]);
+    __builtin_prefetch(&surface_.faces[vertex.firstCorner / 3]);
+    for (const Layer& layer : surface_.layers) {
+      const uint32_t wedge = layer.wedgeOfCorner[vertex.firstCorner];
+      if (wedge == kNoIndex) continue;
+      __builtin_prefetch(&layer.weights[wedge]);
+      __builtin_prefetch(layer.of(wedge).data());
     }
-  }
-}
-
-void Collapser::prefetchFan(const std::vector<uint32_t>& fan) const {
-  for (const uint32_t corner : fan) {
-    __builtin_prefetch(&surface_.vertices[surface_.corners[nextInFace(corner)].vertex]);
-    prefetchWedges(nextInFace(corner));
   }
 }
 
 SimplifyStop Collapser::run(size_t target) {
   while (surface_.triangles > target) {
-    const std::optional<QueuedEdge> edge = queue_.pop();
-    if (!edge) {
+    const QueuedEdge* edge = queue_.pop();
+    if (edge) {
+      if (const auto [first, count] = queue_.blockWorthLoading(); count > 0) prefetchVertices(first, count);
+      attempt(*edge);
+      continue;
+    }
+    // Rounds shrink as the target nears, so that the last one leaves no block much coarser than the others.
+    const double toGo = 1 - static_cast<double>(target) / static_cast<double>(surface_.triangles);
+    if (!queue_.startRound(kRoundShare * toGo)) {
       return metErrorLimit_     ? SimplifyStop::ErrorLimit
              : metLockedBorder_ ? SimplifyStop::LockedBorders
                                 : SimplifyStop::FewestTriangles;
     }
-    prefetchAhead();
-    attempt(*edge);
   }
   return SimplifyStop::Ratio;
 }

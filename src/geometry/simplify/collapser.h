@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "geometry/simplify.h"
+#include "geometry/simplify/edge_plan.h"
 #include "geometry/simplify/edge_queue.h"
 #include "geometry/simplify/surface.h"
 
@@ -20,34 +24,31 @@ class Collapser {
   float worstError() const { return std::sqrt(worstError_); }
 
  private:
-  /// A face on the edge, by its corners at the edge's first and second vertex.
-  struct Side {
-    uint32_t first;
-    uint32_t second;
-  };
-  struct Plan {
-    uint32_t first = 0;
-    uint32_t second = 0;
-    Quadric error;  // measured from the first vertex
-    glm::vec3 position{0};
-    float cost = 0;
+  // The hub of a larger fan waits until its rim has thinned, which keeps each collapse to constant time.
+  static constexpr size_t kLargestFan = 64;
+
+  /// An edge from the vertex at hand, with up to two of its sides.
+  struct Neighbour {
+    uint32_t vertex;
+    uint32_t sideCount;
+    std::array<EdgeSide, 2> sides;
   };
 
   void gatherFan(uint32_t vertex, std::vector<uint32_t>& fan);
   void findSides(const std::vector<uint32_t>& fan, uint32_t other);
-  Plan plan(uint32_t first, uint32_t second) const;
-  void enqueue(uint32_t first, uint32_t second);
-  void prefetchWedges(uint32_t corner) const;
-  void prefetchAhead() const;
-  void prefetchFan(const std::vector<uint32_t>& fan) const;
-  void attempt(const QueuedEdge& edge);
+  /// Valid until the next call.
+  std::span<const Neighbour> findNeighbours(const std::vector<uint32_t>& fan);
+  void enqueue(uint32_t first, const Neighbour& neighbour);
+  void flushPlans();
+  void prefetchVertices(size_t first, size_t count) const;
+  void attempt(QueuedEdge edge);
   bool emptiesAPart() const;
   bool losesLockedEdge() const;
   /// Empty if a face would flip.
-  std::optional<float> shadingCost(const Plan& plan) const;
-  float lostSurfaceCost(const Plan& plan) const;
-  void mergeWedges(Layer& layer, const Plan& plan);
-  void collapse(const Plan& plan);
+  std::optional<float> shadingCost(const EdgePlan& plan) const;
+  float lostSurfaceCost(const EdgePlan& plan) const;
+  void mergeWedges(Layer& layer, const EdgePlan& plan);
+  void collapse(const EdgePlan& plan);
 
   Surface& surface_;
   SimplifyOptions options_;
@@ -59,7 +60,11 @@ class Collapser {
   std::vector<uint32_t> firstFan_;
   std::vector<uint32_t> secondFan_;
   std::vector<uint32_t> kept_;  // the corners of both fans whose faces outlive the collapse
-  std::vector<Side> sides_;
+  std::vector<EdgeSide> sides_;
+  std::array<Neighbour, 2 * kLargestFan> neighbours_{};
+  std::vector<uint8_t> slots_;                // by vertex: where it last was among the neighbours
+  std::array<EdgePlan, kPlansAtOnce> plans_;  // of edges that wait to be queued
+  size_t planCount_ = 0;
   std::vector<uint32_t> scratch_;
 };
 

@@ -33,8 +33,8 @@ std::vector<Origin> findOrigins(const Surface& surface, const Model& model) {
   std::vector<uint32_t> chain;
   for (uint32_t start = 0; start < survivors.size(); ++start) {
     uint32_t vertex = start;
-    for (chain = {start}; survivors[vertex] == kNoIndex && surface.vertices[vertex].mergedInto != kNoIndex;) {
-      chain.push_back(vertex = surface.vertices[vertex].mergedInto);
+    for (chain = {start}; survivors[vertex] == kNoIndex && surface.mergedInto[vertex] != kNoIndex;) {
+      chain.push_back(vertex = surface.mergedInto[vertex]);
     }
     const uint32_t survivor = survivors[vertex] == kNoIndex ? vertex : survivors[vertex];
     for (const uint32_t passed : chain) survivors[passed] = survivor;
@@ -55,7 +55,7 @@ std::vector<Origin> findOrigins(const Surface& surface, const Model& model) {
 
 glm::vec4 valueOf(const Layer& layer, uint32_t corner) {
   glm::vec4 value(0);
-  for (uint32_t k = 0; k < layer.width; ++k) value[k] = layer.of(layer.wedgeOfCorner[corner])[k].w;
+  for (uint32_t k = 0; k < layer.width; ++k) value[k] = layer.of(layer.wedgeOfCorner[corner])[k][3];
   return value;
 }
 

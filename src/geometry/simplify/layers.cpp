@@ -66,6 +66,7 @@ std::vector<glm::vec4> labelsOf(const Primitive& primitive) {
 // By the primitive's vertices; empty if it lacks the attribute.
 std::vector<glm::vec4> valuesOf(const Layer& layer, const Primitive& primitive, const Part& part) {
   std::vector<glm::vec4> values;
+  values.reserve(primitive.vertexCount());
   if (layer.role == Layer::Role::Normal) {
     for (const glm::vec3& normal : primitive.normals) values.emplace_back(normal, 0);
   } else if (layer.role == Layer::Role::Uv && layer.set < primitive.uvs.size()) {
@@ -105,10 +106,11 @@ float lengthOf(const Layer& layer, const Surface& surface, const Part& part, con
 
 class LayerBuilder {
  public:
-  LayerBuilder(Surface& surface, const Model& model, Layer& layer) : surface_(surface), model_(model), layer_(layer) {
+  LayerBuilder(Surface& surface, const Model& model, Layer& layer) : surface_(surface), layer_(layer) {
     for (const Part& part : surface.parts) {
       const Primitive& primitive = primitiveOf(model, part);
       values_.push_back(valuesOf(layer, primitive, part));
+      indices_.push_back(primitive.indices.data());
       lengths_.push_back(lengthOf(layer, surface, part, primitive, values_.back()));
     }
   }
@@ -116,6 +118,8 @@ class LayerBuilder {
   bool build() {
     if (std::ranges::all_of(values_, &std::vector<glm::vec4>::empty)) return false;
     layer_.wedgeOfCorner.assign(surface_.corners.size(), kNoIndex);
+    layer_.weights.reserve(surface_.vertices.size());
+    layer_.channels.reserve(surface_.vertices.size() * layer_.width);
     for (const Vertex& vertex : surface_.vertices) makeWedges(vertex);
     for (uint32_t face = 0; face < surface_.faces.size(); ++face) {
       if (layer_.wedgeOfCorner[3 * size_t{face}] != kNoIndex) fitFace(face);
@@ -126,11 +130,11 @@ class LayerBuilder {
  private:
   const glm::vec4& valueAt(uint32_t corner) const {
     const uint32_t index = surface_.faces[corner / 3].part;
-    const Part& part = surface_.parts[index];
-    return values_[index][primitiveOf(model_, part).indices[corner - 3 * part.firstFace]];
+    return values_[index][indices_[index][corner - 3 * surface_.parts[index].firstFace]];
   }
 
   bool agree(uint32_t a, uint32_t b) const {
+    if (&valueAt(a) == &valueAt(b)) return true;
     const bool perMaterial = layer_.role == Layer::Role::Uv || layer_.role == Layer::Role::Color;
     if (perMaterial && surface_.faces[a / 3].part != surface_.faces[b / 3].part) return false;
     const float tolerance = layer_.role == Layer::Role::Normal ? kSameNormal : kSameValue;
@@ -151,7 +155,7 @@ class LayerBuilder {
       openers_.push_back(corner);
       layer_.wedgeOfCorner[corner] = static_cast<uint32_t>(layer_.weights.size());
       layer_.weights.push_back(0);
-      for (uint32_t k = 0; k < layer_.width; ++k) layer_.channels.emplace_back(0, 0, 0, valueAt(corner)[k]);
+      for (uint32_t k = 0; k < layer_.width; ++k) layer_.channels.push_back(Float4{0, 0, 0, valueAt(corner)[k]});
     }
   }
 
@@ -166,28 +170,32 @@ class LayerBuilder {
     if (!(weight > 1e-30f)) return;
     // A sliver's slope across its width is noise, so its width counts as no less than this.
     const float size = std::max(glm::length(normal), 1e-3f * std::max(glm::dot(u, u), glm::dot(v, v)));
-    const glm::vec3 alongU = glm::cross(v, normal / size) / size;
-    const glm::vec3 alongV = glm::cross(normal / size, u) / size;
+    const Float4 alongU = toLanes(glm::cross(v, normal / size)) / size;
+    const Float4 alongV = toLanes(glm::cross(normal / size, u)) / size;
     const glm::vec4 riseU = valueAt(first + 1) - valueAt(first);
     const glm::vec4 riseV = valueAt(first + 2) - valueAt(first);
+    const std::array slopes{alongU * riseU.x + alongV * riseV.x, alongU * riseU.y + alongV * riseV.y,
+                            alongU * riseU.z + alongV * riseV.z, alongU * riseU.w + alongV * riseV.w};
     for (uint32_t corner = first; corner < first + 3; ++corner) {
       const uint32_t wedge = layer_.wedgeOfCorner[corner];
-      const float share = weight / (layer_.weights[wedge] + weight);
-      Quadric& error = surface_.vertices[surface_.corners[corner].vertex].error;
-      for (uint32_t k = 0; k < layer_.width; ++k) {
-        glm::vec4& channel = layer_.of(wedge)[k];
-        const glm::vec3 difference = alongU * riseU[k] + alongV * riseV[k] - glm::vec3(channel);
-        error.addPlane(difference, 0, layer_.weights[wedge] * share);
-        channel += glm::vec4(difference * share, 0);
+      const float before = layer_.weights[wedge];
+      const float share = weight / (before + weight);
+      Quadric& stored = surface_.vertices[surface_.corners[corner].vertex].error;
+      Quadric error = stored;
+      for (const Float4* slope = slopes.data(); Float4 & channel : layer_.of(wedge)) {
+        const Float4 difference = (*slope++ - channel) * Float4{1, 1, 1, 0};
+        error.addPlane(difference, before * share);
+        channel += difference * share;
       }
-      layer_.weights[wedge] += weight;
+      stored = error;
+      layer_.weights[wedge] = before + weight;
     }
   }
 
   Surface& surface_;
-  const Model& model_;
   Layer& layer_;
   std::vector<std::vector<glm::vec4>> values_;  // by part
+  std::vector<const uint32_t*> indices_;
   std::vector<float> lengths_;
   std::vector<uint32_t> openers_;  // the first corner of each wedge at the current vertex
 };

@@ -96,7 +96,10 @@ void joinVertices(Surface& surface, const Model& model) {
   constexpr float kStepsInRadius = 0x1p18f;
   // Many seams lie on a plane through the centre, which must therefore not be a boundary between two cells.
   constexpr float kGridOffset = 0.37f;
+  size_t count = 0;
+  for (const Part& part : surface.parts) count += primitiveOf(model, part).vertexCount();
   std::vector<Identity> identities;
+  identities.reserve(count);
   for (const Part& part : surface.parts) {
     const Primitive& primitive = primitiveOf(model, part);
     const std::vector<uint64_t> motions = motionsOf(primitive);
@@ -113,6 +116,7 @@ void joinVertices(Surface& surface, const Model& model) {
 
   std::vector<uint32_t> numbers(first.size(), kNoIndex);
   surface.vertices.reserve(first.size());
+  surface.firstVertices.reserve(surface.corners.size());
   uint32_t base = 0;
   for (const Part& part : surface.parts) {
     const Primitive& primitive = primitiveOf(model, part);
@@ -148,7 +152,7 @@ void addFace(Surface& surface, uint32_t face, uint32_t partIndex) {
     surface.corners[corner].next = std::exchange(vertex.firstCorner, corner);
     ++vertex.faceCount;
     vertex.area += twiceArea / 6;  // a third of the face
-    if (twiceArea > 0) vertex.error.addPlane(normal / twiceArea, 0, twiceArea / 6);
+    if (twiceArea > 0) vertex.error.addPlane(toLanes(normal / twiceArea), twiceArea / 6);
   }
 }
 
@@ -194,16 +198,16 @@ void holdEdge(Surface& surface, std::span<const Spoke> spokes) {
       const glm::vec3 normal = surface.normalOf(spokes[i].near / 3);
       const float length = glm::length(normal);
       if (length > 0)
-        end->error.addPlane(glm::cross(far.position - near.position, normal / length), 0, strip / (2 * spokes.size()));
+        end->error.addPlane(toLanes(glm::cross(far.position - near.position, normal / length)),
+                            strip / (2 * spokes.size()));
     }
   }
 }
 
 // Returns the corners that the open edges leave.
-std::vector<uint32_t> addEdges(Surface& surface) {
+std::vector<uint32_t> holdEdges(Surface& surface) {
   std::vector<uint32_t> open;
   std::vector<Spoke> spokes;
-  surface.edges.reserve(surface.corners.size() / 2);
   for (uint32_t vertex = 0; vertex < surface.vertices.size(); ++vertex) {
     spokes.clear();
     for (uint32_t corner = surface.vertices[vertex].firstCorner; corner != kNoIndex;
@@ -217,7 +221,6 @@ std::vector<uint32_t> addEdges(Surface& surface) {
       const auto end =
           std::find_if(begin, spokes.end(), [&](const Spoke& spoke) { return spoke.farVertex != begin->farVertex; });
       holdEdge(surface, {begin, end});
-      surface.edges.emplace_back(vertex, begin->farVertex);
       if (end - begin == 1) open.push_back(nextInFace(begin->near) == begin->far ? begin->near : begin->far);
       begin = end;
     }
@@ -231,13 +234,14 @@ Surface buildSurface(const Model& model, const LeftOut& leftOut) {
   Surface surface;
   addParts(surface, model, leftOut);
   joinVertices(surface, model);
+  surface.mergedInto.assign(surface.vertices.size(), kNoIndex);
   for (uint32_t part = 0; part < surface.parts.size(); ++part) {
     const uint32_t first = surface.parts[part].firstFace;
     for (uint32_t face = first, end = first + surface.parts[part].faceCount; face < end; ++face)
       addFace(surface, face, part);
   }
   addLayers(surface, model);
-  lockSharedBorders(surface, model, addEdges(surface));
+  lockSharedBorders(surface, model, holdEdges(surface));
   return surface;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstring>
 #include <functional>
 #include <span>
 #include <vector>
 
+#include <glm/geometric.hpp>
 #include <glm/mat3x3.hpp>
 
 #include "geometry/simplify/quadric.h"
@@ -20,10 +22,15 @@ struct Vertex {
   uint32_t firstCorner = kNoIndex;  // of a list that may still hold removed faces
   uint32_t faceCount = 0;
   uint32_t version = 0;  // rises with each change, which outdates queued edges
-  uint32_t mergedInto = kNoIndex;
   bool onBorder = false;
   bool locked = false;  // must stay where it is
   bool rough = false;   // near a border or a sharp edge, where planes alone miss what a collapse removes
+
+  Float4 positionAndArea() const {
+    Float4 lanes;
+    std::memcpy(&lanes, this, sizeof lanes);
+    return lanes;
+  }
 };
 
 struct Corner {
@@ -61,21 +68,21 @@ struct Layer {
   uint32_t width = 0;
   std::vector<uint32_t> wedgeOfCorner = {};  // kNoIndex where the primitive lacks the attribute
   std::vector<float> weights = {};           // by wedge: its area, times the square of the attribute's cost as a length
-  std::vector<glm::vec4> channels = {};      // `width` of them for each wedge
+  std::vector<Float4> channels = {};         // `width` of them for each wedge
 
-  std::span<glm::vec4> of(uint32_t wedge) { return {&channels[size_t{wedge} * width], width}; }
-  std::span<const glm::vec4> of(uint32_t wedge) const { return {&channels[size_t{wedge} * width], width}; }
+  std::span<Float4> of(uint32_t wedge) { return {&channels[size_t{wedge} * width], width}; }
+  std::span<const Float4> of(uint32_t wedge) const { return {&channels[size_t{wedge} * width], width}; }
 };
 
 struct Surface {
   std::vector<Vertex> vertices;
+  std::vector<uint32_t> mergedInto;  // by vertex; kNoIndex while it is still there
   std::vector<Corner> corners;
   std::vector<uint32_t> firstVertices;  // each corner's vertex before any collapse
   std::vector<Face> faces;
   std::vector<Part> parts;
   std::vector<Layer> layers;
-  std::vector<std::pair<uint32_t, uint32_t>> edges;  // at the start
-  size_t sourceTriangles = 0;                        // both count each use of a mesh
+  size_t sourceTriangles = 0;  // both count each use of a mesh
   size_t triangles = 0;
   size_t sharedEdges = 0;  // on borders with other meshes, for each use; each of them holds a triangle
   float radius = 1;        // in metres
