@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "smelt/shared_array.h"
+
 namespace smelt {
 
 /// The tables of a Model.
@@ -53,7 +55,7 @@ struct Extension {
 struct Element {
   std::string name;
   std::string extras;  // JSON text, or empty
-  std::vector<Extension> extensions;
+  SharedArray<Extension> extensions;
 
   const Extension* extension(std::string_view wanted) const {
     for (const Extension& candidate : extensions) {

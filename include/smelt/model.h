@@ -18,7 +18,7 @@ namespace smelt {
 
 struct Skin : Element {
   std::vector<NodeId> joints;
-  std::vector<glm::mat4> inverseBinds;  // one for each joint
+  SharedArray<glm::mat4> inverseBinds;  // one for each joint
   NodeId skeleton;
 };
 using SkinId = Id<Skin>;
@@ -78,7 +78,7 @@ struct Track : Element {
 };
 
 struct Clip : Element {
-  std::vector<Track> tracks;
+  SharedArray<Track> tracks;
 };
 using ClipId = Id<Clip>;
 
@@ -112,8 +112,8 @@ struct Model : Element {
   PhysicsSettings physics;
 };
 
-/// Makes the model's vertex streams and tracks immutable, so that its copies, merges and outfits hold the same memory.
-/// A model that `load` returns is so already.
+/// Makes the model's vertex streams, tracks, bind matrices and extensions immutable, so that its copies, merges and
+/// outfits hold the same memory. A model that `load` returns is so already.
 void shareArrays(Model& model);
 
 }  // namespace smelt

@@ -9,7 +9,8 @@
 
 namespace smelt {
 
-/// A vertex stream, or the keys of a track. It is used like the std::vector that it converts to and from.
+/// A list that many models may hold, such as a vertex stream or the tracks of a clip. It is used like the std::vector
+/// that it converts to and from.
 ///
 /// After `share` its items are immutable, and every copy holds the same memory. Any access that is not const first
 /// gives that one array items of its own again, so no copy ever sees another's changes. That counts as a write, so read
@@ -35,7 +36,7 @@ class SharedArray {
 
   /// Makes the items immutable, so that copies cost no memory. References to them must not be written through later.
   void share() {
-    if (!shared_ && !own_.empty()) shared_ = std::make_shared<const Vector>(std::exchange(own_, {}));
+    if (!shared_ && !own_.empty()) shared_ = std::make_shared<Vector>(std::exchange(own_, {}));
   }
   bool isShared() const { return shared_ != nullptr; }
 
@@ -74,6 +75,7 @@ class SharedArray {
 
   // NOLINTBEGIN(readability-identifier-naming): these are std::vector's names.
   void push_back(const T& item) { edit().push_back(item); }
+  void push_back(T&& item) { edit().push_back(std::move(item)); }
   template <class... Arguments>
   T& emplace_back(Arguments&&... arguments) {
     return edit().emplace_back(std::forward<Arguments>(arguments)...);
@@ -118,9 +120,11 @@ class SharedArray {
   friend bool operator==(const SharedArray& a, const Vector& b) { return a.view() == b; }
 
  private:
+  // The last holder takes the items over, so references to them stay good, as they would into a vector.
   [[gnu::noinline]] void takeCopy() {
-    own_ = *shared_;
+    const std::shared_ptr<Vector> items = shared_;
     shared_.reset();
+    own_ = items.use_count() == 1 ? std::move(*items) : Vector(*items);
   }
 
   const_iterator ownPlace(const_iterator place) {
@@ -129,7 +133,7 @@ class SharedArray {
   }
 
   Vector own_;
-  std::shared_ptr<const Vector> shared_;
+  std::shared_ptr<Vector> shared_;
 };
 
 }  // namespace smelt

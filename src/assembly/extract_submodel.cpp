@@ -49,7 +49,7 @@ void keepTracksOf(Model& model, const std::vector<bool>& selected) {
     }
     return false;
   };
-  for (Clip& clip : model.clips) std::erase_if(clip.tracks, drivesOthers);
+  for (Clip& clip : model.clips) std::erase_if(clip.tracks.edit(), drivesOthers);
 }
 
 void warnOfWeakIds(const Model& model, const std::vector<bool>& shared, Report& report) {

@@ -13,6 +13,7 @@
 #include "model/merge_equal.h"
 #include "model/pose.h"
 #include "model/prune.h"
+#include "model/sharing.h"
 #include "smelt/merge.h"
 
 namespace smelt {
@@ -204,7 +205,7 @@ class SkinMerge {
     // Of a clip that the base has too, only the tracks of the donor's own morphs are new.
     for (size_t i = firstClip; i < model_.clips.size(); ++i) {
       Clip& clip = model_.clips[i];
-      std::erase_if(clip.tracks,
+      std::erase_if(clip.tracks.edit(),
                     [&](const Track& it) { return it.property != Track::Property::Other && !remap(it.node); });
       Clip* const end = model_.clips.data() + firstClip;
       Clip* const namesake = std::ranges::find(model_.clips.data(), end, clip.name, &Clip::name);
@@ -238,7 +239,9 @@ class SkinMerge {
 Model mergeSkins(const NamedModel& base, std::span<const NamedModel> donors, Report& report) {
   SkinMerge merge(base, report);
   for (const NamedModel& donor : donors) inFile(donor.file, [&] { merge.add(donor); });
-  return merge.finish();
+  Model merged = merge.finish();
+  shareUnchangedLists(merged, base.model);
+  return merged;
 }
 
 }  // namespace smelt

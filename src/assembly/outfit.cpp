@@ -13,6 +13,7 @@
 #include "assembly/faces.h"
 #include "assembly/grafting.h"
 #include "model/hierarchy.h"
+#include "model/sharing.h"
 #include "playback/morphs.h"
 
 namespace smelt {
@@ -303,6 +304,7 @@ class OutfitAssembly {
     }
     remap.apply(model_, outfit_.report);
     model_.physics = physics_.result();
+    shareUnchangedLists(model_, *parts[0].model);
 
     const auto result = std::make_shared<Model>(std::move(model_));
     outfit_.model = result;

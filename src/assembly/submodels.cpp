@@ -9,6 +9,7 @@
 #include "assembly/unique_ids.h"
 #include "core/first_equal.h"
 #include "model/hierarchy.h"
+#include "model/sharing.h"
 #include "model/validate.h"
 #include "smelt/merge.h"
 
@@ -52,6 +53,7 @@ class SubmodelMerge {
   Model take() {
     forEachTable([&](Kind, auto table) { (model_.*table).shrink_to_fit(); });
     for (Clip& clip : model_.clips) clip.tracks.shrink_to_fit();
+    shareUnchangedLists(model_, sources_[0].model);
     return std::move(model_);
   }
 

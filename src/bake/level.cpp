@@ -134,7 +134,7 @@ void roundTransforms(Model& model) {
 
 void removeLevelMarks(Model& model) {
   for (Node& node : model.nodes) {
-    std::erase_if(node.extensions, [](const Extension& extension) {
+    std::erase_if(node.extensions.edit(), [](const Extension& extension) {
       return extension.name == kMovesExtension || extension.name == kLodDistancesExtension;
     });
   }

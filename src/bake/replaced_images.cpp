@@ -8,7 +8,7 @@ namespace smelt {
 
 std::vector<ImageId> takeOtherEncodings(Texture& texture) {
   std::vector<ImageId> images;
-  std::erase_if(texture.extensions, [&](const Extension& extension) {
+  std::erase_if(texture.extensions.edit(), [&](const Extension& extension) {
     if (extension.links.size() != 1 || extension.links[0].kind != Kind::Image) return false;
     if (extension.links[0].index != kNoIndex) images.emplace_back(extension.links[0].index);
     return true;

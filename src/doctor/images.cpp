@@ -127,7 +127,7 @@ size_t fixImages(Model& model, int maxSize, Report& report) {
   for (size_t i = 0; i < model.textures.size(); ++i) {
     Texture& texture = model.textures[i];
     // An extension may only name an image of its own format.
-    std::erase_if(texture.extensions, [&](const Extension& extension) {
+    std::erase_if(texture.extensions.edit(), [&](const Extension& extension) {
       return extension.links.size() == 1 && extension.links[0].kind == Kind::Image &&
              extension.links[0].index != kNoIndex && changed[extension.links[0].index];
     });

@@ -206,7 +206,7 @@ size_t makeUnlit(Model& model) {
     material.normalMap = material.occlusionMap = material.metallicRoughnessMap = {};
     material.metallic = 0;
     // Some engines refuse an unlit material that has any of these, and light it after all.
-    std::erase_if(material.extensions,
+    std::erase_if(material.extensions.edit(),
                   [](const Extension& extension) { return extension.name.starts_with("KHR_materials_"); });
   });
 }

@@ -184,7 +184,8 @@ size_t removeNonNumbers(Model& model) {
   });
   for (Clip& clip : model.clips) {
     for (Track& track : clip.tracks) count += fixTrack(track);
-    std::erase_if(clip.tracks, [](const Track& track) { return std::ranges::any_of(track.values, isNonNumber); });
+    std::erase_if(clip.tracks.edit(),
+                  [](const Track& track) { return std::ranges::any_of(track.values, isNonNumber); });
   }
   const std::vector<glm::mat4> world = worldMatrices(model, restPose(model));
   for (Skin& skin : model.skins) {

@@ -68,7 +68,7 @@ void mendClip(Clip& clip, Faults& faults) {
   // Players apply the tracks in order, so of two for one property the last is seen.
   std::map<std::pair<NodeId, Track::Property>, size_t> left;
   for (const Track& track : clip.tracks) ++left[{track.node, track.property}];
-  faults["tracks that a later one overrides"] += std::erase_if(clip.tracks, [&](const Track& track) {
+  faults["tracks that a later one overrides"] += std::erase_if(clip.tracks.edit(), [&](const Track& track) {
     return track.property != Track::Property::Other && --left[{track.node, track.property}] > 0;
   });
 }

@@ -267,7 +267,7 @@ void dropIdleTracks(Table<Clip>& clips, const Pose& rest) {
     if (std::ranges::all_of(clip.tracks, isIdle)) {
       clip.tracks.resize(std::min<size_t>(clip.tracks.size(), 1));
     } else {
-      std::erase_if(clip.tracks, isIdle);
+      std::erase_if(clip.tracks.edit(), isIdle);
     }
   }
 }

@@ -7,8 +7,14 @@
 namespace smelt {
 namespace {
 
+// One walk serves readers and writers. A reader must not give a shared list items of its own: the model may be const.
+template <bool Writes, class T>
+std::vector<T>& itemsOf(SharedArray<T>& list) {
+  return Writes ? list.edit() : const_cast<std::vector<T>&>(list.view());
+}
+
 // Hands each Element to `onElement(owner, element)` and each typed index to `onIndex(owner, kind, index)`.
-template <class OnElement, class OnIndex>
+template <bool Writes, class OnElement, class OnIndex>
 struct Walker {
   OnElement onElement;
   OnIndex onIndex;
@@ -56,7 +62,7 @@ struct Walker {
     id(skin.skeleton);
   }
   void walk(Clip& clip) {
-    for (Track& track : clip.tracks) {
+    for (Track& track : itemsOf<Writes>(clip.tracks)) {
       onElement(owner, track);
       onElement(owner, track.target);
       id(track.node);
@@ -106,22 +112,22 @@ struct Walker {
   }
 };
 
-template <class OnElement, class OnIndex>
+template <bool Writes, class OnElement, class OnIndex>
 void walk(Model& model, OnElement onElement, OnIndex onIndex) {
-  Walker<OnElement, OnIndex>{onElement, onIndex}.walk(model);
+  Walker<Writes, OnElement, OnIndex>{onElement, onIndex}.walk(model);
 }
 
 // `visit(owner, kind, index, inExtension)`, for typed indices and extensions' links alike.
-template <class Visit>
+template <bool Writes, class Visit>
 void walkIndices(Model& model, Visit visit) {
   const auto links = [&](Entry owner, Element& element) {
-    for (Extension& extension : element.extensions) {
+    for (Extension& extension : itemsOf<Writes>(element.extensions)) {
       for (Link& link : extension.links) {
         if (link.index != kNoIndex) visit(owner, link.kind, link.index, true);
       }
     }
   };
-  walk(model, links, [&](Entry owner, Kind kind, uint32_t& index) { visit(owner, kind, index, false); });
+  walk<Writes>(model, links, [&](Entry owner, Kind kind, uint32_t& index) { visit(owner, kind, index, false); });
 }
 
 }  // namespace
@@ -150,21 +156,22 @@ std::string describe(const Model& model, Entry entry) {
 }
 
 void forEachReference(const Model& model, const std::function<void(const Reference&)>& visit) {
-  walkIndices(const_cast<Model&>(model), [&](Entry owner, Kind kind, uint32_t index, bool inExtension) {
+  walkIndices<false>(const_cast<Model&>(model), [&](Entry owner, Kind kind, uint32_t index, bool inExtension) {
     visit({owner, {kind, index}, inExtension});
   });
 }
 
 void changeReferences(Model& model, const std::function<uint32_t(Entry)>& change) {
-  walkIndices(model, [&](Entry, Kind kind, uint32_t& index, bool) { index = change({kind, index}); });
+  walkIndices<true>(model, [&](Entry, Kind kind, uint32_t& index, bool) { index = change({kind, index}); });
 }
 
 void forEachElement(Model& model, const std::function<void(Element&)>& visit) {
-  walk(model, [&](Entry, Element& element) { visit(element); }, [](Entry, Kind, uint32_t) {});
+  walk<true>(model, [&](Entry, Element& element) { visit(element); }, [](Entry, Kind, uint32_t) {});
 }
 
 void forEachElement(const Model& model, const std::function<void(const Element&)>& visit) {
-  forEachElement(const_cast<Model&>(model), std::function<void(Element&)>(visit));
+  walk<false>(
+      const_cast<Model&>(model), [&](Entry, Element& element) { visit(element); }, [](Entry, Kind, uint32_t) {});
 }
 
 }  // namespace smelt

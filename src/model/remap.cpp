@@ -32,7 +32,7 @@ void dropDanglingItems(Model& model) {
   for (Skin& skin : model.skins) {
     if (std::ranges::count(skin.joints, NodeId())) throw Error("internal", "a skin's joint was removed");
   }
-  for (Clip& clip : model.clips) std::erase_if(clip.tracks, drivesNothing);
+  for (Clip& clip : model.clips) std::erase_if(clip.tracks.edit(), drivesNothing);
   for (Mesh& mesh : model.meshes) {
     for (Primitive& primitive : mesh.primitives) {
       for (VariantMaterial& choice : primitive.variantMaterials) std::erase(choice.variants, VariantId());
@@ -57,7 +57,7 @@ void dropDanglingItems(Model& model) {
     node.instances.clear();
   }
   for (Clip& clip : model.clips) {
-    std::erase_if(clip.tracks, [&](const Track& track) {
+    std::erase_if(clip.tracks.edit(), [&](const Track& track) {
       return track.property == Track::Property::Weights && !model.nodes[track.node].mesh;
     });
   }

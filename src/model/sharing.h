@@ -8,4 +8,8 @@ namespace smelt {
 /// shared array for its own items would race.
 void unshareArrays(Model& model);
 
+/// Renumbering gives a model lists of its own, even where no index changes. This hands back the shared lists of `base`
+/// wherever `result`, which began as a copy of it, still has the same items.
+void shareUnchangedLists(Model& result, const Model& base);
+
 }  // namespace smelt

@@ -89,12 +89,12 @@ std::vector<Model> takeClipFiles(Model& model, bool eachApart, Report& report) {
   for (size_t i = 0; i < model.clips.size(); ++i) {
     Clip& clip = model.clips[i];
     const bool isMarked =
-        std::erase_if(clip.extensions, [](const Extension& it) { return it.name == kLibraryMark; }) > 0;
+        std::erase_if(clip.extensions.edit(), [](const Extension& it) { return it.name == kLibraryMark; }) > 0;
     if ((!isMarked && !eachApart) || std::ranges::none_of(clip.tracks, leaves)) continue;
     if (eachApart || groups.empty()) groups.emplace_back();
     Clip& taken = groups.back().emplace_back(Clip{{clip.name, clip.extras}});
     std::ranges::copy_if(clip.tracks, std::back_inserter(taken.tracks), leaves);
-    std::erase_if(clip.tracks, leaves);
+    std::erase_if(clip.tracks.edit(), leaves);
     if (clip.tracks.empty()) remap.remove(ClipId(i));
   }
   std::vector<Model> files;

@@ -307,8 +307,33 @@ TEST_F(Merge, AHundredMergesHoldOneCopyOfTheBase) {
     const Model livery = merge(base, withSquare(under("Wing_R", "Decal"), "Decal"));
     ASSERT_EQ(livery.meshes[0].primitives[0].positions.data(), base.meshes[0].primitives[0].positions.data());
     ASSERT_EQ(livery.meshes[0].primitives[0].indices.data(), base.meshes[0].primitives[0].indices.data());
-    ASSERT_EQ(livery.clips[0].tracks[0].values.data(), base.clips[0].tracks[0].values.data());
+    ASSERT_EQ(livery.clips[0].tracks.data(), base.clips[0].tracks.data());
   }
+}
+
+TEST_F(Merge, AClipThatASubmodelAddsToSharesOnlyItsKeys) {
+  Model base = withClip(plane(), "roll", "Flap", {0, 1, 0});
+  shareArrays(base);
+  const Model& original = base;
+  const Model merged = merge(base, withClip(under("Wing_R", "Aileron"), "roll", "Aileron", {1, 0, 0}));
+  ASSERT_EQ(merged.clips[0].tracks.size(), 2U);
+  EXPECT_EQ(original.clips[0].tracks.size(), 1U);
+  EXPECT_EQ(merged.clips[0].tracks[0].values.data(), original.clips[0].tracks[0].values.data());
+}
+
+TEST_F(Merge, BindMatricesAndExtensionsStaySharedThroughReadsAndMerges) {
+  Model base = withClip(twoBoneRig(), "nod", "Spine", {0, 1, 1});
+  base.extensions.push_back({"VENDOR_bones", R"({"hips":0})", {{"/hips", Kind::Node, nodeNamed(base, "Hips").index}}});
+  shareArrays(base);
+  const Model original = base;
+  Model merged = merge(original, under("Spine", "Hat"));
+  shareArrays(merged);
+  const Model& result = merged;
+  saveToMemory(result);
+  validate(result);
+  EXPECT_EQ(result.skins[0].inverseBinds.data(), original.skins[0].inverseBinds.data());
+  EXPECT_EQ(result.extensions.data(), original.extensions.data());
+  EXPECT_EQ(result.clips[0].tracks.data(), original.clips[0].tracks.data());
 }
 
 TEST_F(Merge, ABuildShipsTheBaseOfTwoModelXmlsOnce) {

@@ -28,6 +28,13 @@ TEST(SharedArray, AWriteReachesNoCopy) {
   EXPECT_THAT(third.view(), ElementsAre(1, 2, 3, 1, 2, 3));
 }
 
+TEST(SharedArray, TheLastHolderWritesInPlace) {
+  SharedArray<int> items{1, 2, 3};
+  items.share();
+  const int* before = items.view().data();
+  EXPECT_EQ(items.edit().data(), before);
+}
+
 TEST(SharedArray, AReferenceTakenBeforeACopyWritesOnlyToItsOwnArray) {
   SharedArray<int> first{1, 2, 3};
   int& item = first[0];

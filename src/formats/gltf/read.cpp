@@ -136,7 +136,7 @@ void dropIdleMorphData(Model& model, Report& report) {
     if (!node.weights.empty()) node.weights.resize(targetsOf(node));
   }
   for (Clip& clip : model.clips) {
-    const size_t dropped = std::erase_if(clip.tracks, [&](const Track& track) {
+    const size_t dropped = std::erase_if(clip.tracks.edit(), [&](const Track& track) {
       return track.property == Track::Property::Weights && track.node.index < model.nodes.size() &&
              targetsOf(model.nodes[track.node]) == 0;
     });

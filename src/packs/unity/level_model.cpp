@@ -155,7 +155,7 @@ class ModelMaker {
       if (const auto found = asset->meshes.find(reference.fileId); found != asset->meshes.end()) {
         const Node& node = asset->model.nodes[found->second];
         return {&asset->model.meshes[node.mesh], asset, node.skin,
-                node.skin ? asset->model.skins[node.skin].inverseBinds : std::vector<glm::mat4>()};
+                node.skin ? asset->model.skins[node.skin].inverseBinds.view() : std::vector<glm::mat4>()};
       }
       assets_.report().warn("unity.missing-object", fmt::format("{} has no mesh with the id {}",
                                                                 assets_.relative(asset->path), reference.fileId));
