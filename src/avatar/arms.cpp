@@ -5,6 +5,8 @@
 
 #include <optional>
 
+#include "avatar/symmetry.h"
+
 namespace smelt::rig {
 namespace {
 
@@ -14,6 +16,8 @@ constexpr double kFingerReach = 0.7;
 constexpr double kSplitAngle = 5;
 // A collarbone is shorter than this share of an upper arm.
 constexpr double kCollarbone = 0.55;
+// What is left of an arm's score if its upper arm would start on the spine.
+constexpr double kFromSpine = 0.3;
 // A metacarpal is longer than this many proximal phalanges.
 constexpr double kMetacarpal = 1.25;
 // An arm has fewer joints before its fingers than this; a braid or a tentacle may have more.
@@ -62,7 +66,7 @@ bool isOneBone(const Rig& rig, const Chain& path, size_t from, size_t to) {
 }
 
 // The upper arm and the forearm are the two longest bones that are about as long as each other.
-std::array<size_t, 3> armJoints(const Rig& rig, const Body& body, const Chain& path, NodeId hub) {
+std::array<size_t, 3> armJoints(const Rig& rig, const Body& body, const Chain& path, NodeId hub, bool fansOut) {
   const auto outward = [&](size_t i) { return std::abs(body.inStance(rig.at(path[i]) - rig.at(hub)).x); };
   std::array<size_t, 3> best{0, 1, 2};
   std::optional<double> bestScore;
@@ -74,6 +78,9 @@ std::array<size_t, 3> armJoints(const Rig& rig, const Body& body, const Chain& p
         const double second = glm::distance(rig.at(path[lower]), rig.at(path[hand]));
         double score = first + second - 1.5 * std::abs(first - second);
         if (outward(upper) < 0.3 * outward(upper + 1) && upper + 1 < lower) score -= first;  // from the spine itself
+        // Broad shoulders make a collarbone as long as an upper arm, but it starts nearer to the spine.
+        if (upper == 0 && score > 0) score *= std::min(1.0, kFromSpine + outward(0) / first);
+        if (fansOut && hand + 1 == path.size()) score += 0.2 * first;
         if (lower - upper > hand - lower) score -= 0.3 * first;  // forearms are split more often than upper arms
         score += 0.15 * first *
                  (rig.isCalled(path[lower], {"forearm", "lowerarm", "lower_arm", "elbow"}) +
@@ -213,14 +220,15 @@ const LimbPair* findArms(const Rig& rig, const Body& body) {
 }
 
 void classifyArm(const Rig& rig, const Body& body, NodeId top, size_t side, Avatar& avatar) {
-  const Chain path = pathToHand(rig, top);
+  bool fansOut = false;
+  const Chain path = pathToHand(rig, top, &fansOut);
   const std::vector<double> arcs = arcLengths(rig.bind, path);
   const auto give = [&](Limb limb, size_t index) {
     if (index < path.size()) avatar.bones[roleOf(limb, side)] = path[index];
   };
-  const bool lacksHand = path.size() == 3 && arcs[1] < kCollarbone * (arcs[2] - arcs[1]);
+  const bool lacksHand = path.size() == 3 && (arcs[1] < kCollarbone * (arcs[2] - arcs[1]) || startsAtItsTwin(rig, top));
   const auto [upper, lower, hand] =
-      lacksHand ? std::array<size_t, 3>{1, 2, 3} : armJoints(rig, body, path, rig.bones[top].parent);
+      lacksHand ? std::array<size_t, 3>{1, 2, 3} : armJoints(rig, body, path, rig.bones[top].parent, fansOut);
   if (upper > 0) give(Limb::Shoulder, 0);
   give(Limb::UpperArm, upper);
   give(Limb::LowerArm, lower);

@@ -126,6 +126,7 @@ size_t linkCount(const Rig& rig, const Chain& path, const Vec& up, size_t keep) 
   const double whole = arcLengths(rig.bind, path).back();
   size_t count = 0;
   for (; count + keep < path.size(); ++count) {
+    if (count == 0 && startsAtItsTwin(rig, path[0])) continue;
     const Vec step = rig.at(path[count + 1]) - rig.at(path[count]);
     if (degreesBetween(step, -up) < kThighAngle && glm::length(step) > kShortThigh * whole) break;
     if (glm::length(step) > kLongThigh * whole) break;
@@ -157,9 +158,14 @@ Leg legAlong(const Rig& rig, const LimbFinder& finder, NodeId top, const Vec& up
   leg.toes.assign(path.begin() + static_cast<ptrdiff_t>(foot) + 1, path.end());
   path.resize(foot + 1);
   if (isBiped && path.size() > 3) {
-    const size_t knee =
-        indexOfBest(path, [&](const NodeId& id) { return -std::abs(arcs[&id - path.data()] - arcs[foot] / 2); });
-    path = {path.front(), path[std::clamp<size_t>(knee, 1, foot - 1)], path.back()};
+    // The knee is about halfway, and bends where the joints that only split a bone do not.
+    const size_t knee = indexOfBest(path, [&](const NodeId& id) {
+      const auto i = static_cast<size_t>(&id - path.data());
+      if (i == 0 || i == foot) return -kFar;
+      const double bend = degreesBetween(rig.at(id) - rig.at(path[i - 1]), rig.at(path[i + 1]) - rig.at(id));
+      return 0.1 * std::min(bend / kInLine, 1.0) - std::abs(arcs[i] / arcs[foot] - 0.5);
+    });
+    path = {path.front(), path[knee], path.back()};
   }
   leg.joints = path;
   return leg;

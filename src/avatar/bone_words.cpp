@@ -1,10 +1,12 @@
 // Reads what a bone's name says. There is no table for each tool: Mixamo, Unreal, Rigify, Biped, Character Creator,
 // VRoid, DAZ, HumanIK and hand-made rigs all draw on one small English vocabulary, and differ in how they join its
 // words. So a name is cut into words, words that are written together ("lupleg") are cut again, and the words that
-// nearly every bone starts with, such as the character's name, are dropped. MMD's Japanese is translated first.
+// nearly every bone starts with, such as the character's name, are dropped. MMD's Japanese is translated first. The
+// vocabulary also has the usual misspellings, and the commonest words of a few other languages.
 #include "avatar/bone_words.h"
 
 #include <map>
+#include <set>
 
 #include "core/text.h"
 #include "model/bone_names.h"
@@ -18,14 +20,54 @@ using Words = std::vector<std::string>;
 constexpr size_t kLongestName = 128;
 // Of the bones: a first word that this many share is a prefix.
 constexpr double kPrefixShare = 0.6;
+// Of the bones: if this many end in a number that no other has, it is only a count.
+constexpr double kSerialShare = 0.85;
 
-enum class Modifier : uint8_t { None, Left, Right, Upper, Lower, Fore, Deform, Metacarpal, Filler };
+enum class Modifier : uint8_t { None, Left, Right, Upper, Top, Lower, Fore, Deform, Metacarpal, Filler };
 
 struct Meaning {
   Part part = Part::None;
   BoneKind kind = BoneKind::Plain;
   Modifier modifier = Modifier::None;
 };
+
+template <class Add>
+void addMisspellings(const Add& add) {
+  add({Part::Hips}, {"pelvic"});
+  add({Part::Spine}, {"spline"});
+  add({Part::Collar}, {"clavical", "clavicule", "clavicula"});
+  add({Part::Shoulder}, {"should", "shoulders", "sholder", "shouder", "shoudler"});
+  add({Part::LowerArm}, {"forarm", "ellbow"});
+  add({Part::Hand}, {"hnd", "wirst"});
+  add({Part::UpperLeg}, {"tigh", "thight", "tight", "thighs"});
+  add({Part::LowerLeg}, {"calve", "calves", "shank"});
+  add({Part::Foot}, {"ancle"});
+  add({Part::Thumb}, {"thmb", "tumb"});
+  add({Part::Index}, {"indx", "point"});
+  add({Part::Little}, {"pink", "pinkey"});
+}
+
+// Spanish, Portuguese, French and German, without their accents.
+template <class Add>
+void addOtherLanguages(const Add& add) {
+  add({Part::Hip}, {"cadera", "quadril", "hanche", "bassin", "huefte", "becken"});
+  add({Part::Spine}, {"columna", "espalda", "pecho", "coluna", "peito", "colonne", "torse", "ruecken", "brust"});
+  add({Part::Neck}, {"cuello", "pescoco", "cou", "hals"});
+  add({Part::Head}, {"cabeza", "cabeca", "tete", "kopf"});
+  add({Part::Shoulder}, {"hombro", "ombro", "epaule", "schulter"});
+  add({Part::UpperArm}, {"oberarm"});
+  add({Part::Arm}, {"brazo", "braco", "bras"});
+  add({Part::LowerArm}, {"codo", "cotovelo", "coude", "unterarm", "ellbogen"});
+  add({Part::Hand}, {"mano", "muneca", "mao", "poignet"});
+  add({Part::UpperLeg}, {"muslo", "coxa", "cuisse", "oberschenkel"});
+  add({Part::Leg}, {"pierna", "perna", "jambe", "bein"});
+  add({Part::LowerLeg}, {"rodilla", "pantorrilla", "joelho", "canela", "genou", "mollet", "unterschenkel", "knie"});
+  add({Part::Foot}, {"pie", "tobillo", "pied", "cheville", "fuss"});
+  add({.modifier = Modifier::Fore}, {"ante", "avant"});
+  add({.modifier = Modifier::Left},
+      {"izq", "izquierda", "izquierdo", "esq", "esquerda", "esquerdo", "gauche", "links"});
+  add({.modifier = Modifier::Right}, {"der", "derecha", "derecho", "direita", "direito", "droit", "droite", "rechts"});
+}
 
 const std::map<std::string_view, Meaning>& vocabulary() {
   static const std::map<std::string_view, Meaning> all = [] {
@@ -59,11 +101,14 @@ const std::map<std::string_view, Meaning>& vocabulary() {
     add({Part::Ring}, {"ring"});
     add({Part::Little}, {"little", "pinky", "pinkie", "small"});
     add({Part::Finger}, {"finger", "fingers", "digit"});
+    addMisspellings(add);
+    addOtherLanguages(add);
     add({.kind = BoneKind::Twist},
         {"twist", "roll", "share", "corrective", "helper", "bulge", "tweak", "fake", "scale"});
     add({.kind = BoneKind::Control}, {"ik", "fk", "ctrl", "ctl", "control", "pole", "target", "mch", "org", "vis",
-                                      "parent", "master", "pivot", "effector", "goal", "hint"});
-    add({.kind = BoneKind::Marker}, {"end", "tip", "nub", "leaf", "top", "site"});
+                                      "parent", "master", "pivot", "effector", "goal", "hint", "platform"});
+    add({.kind = BoneKind::Marker}, {"end", "tip", "nub", "leaf", "site"});
+    add({.modifier = Modifier::Top}, {"top"});
     add({.kind = BoneKind::Foreign},
         {"front",      "hind",   "rear", "anterior", "posterior", "wing",   "tail",  "hair", "skirt",    "sleeve",
          "cloth",      "cape",   "coat", "pad",      "armor",     "armour", "guard", "slot", "socket",   "attach",
@@ -71,7 +116,7 @@ const std::map<std::string_view, Meaning>& vocabulary() {
     add({.modifier = Modifier::Left}, {"left", "l", "lf", "lft"});
     add({.modifier = Modifier::Right}, {"right", "r", "rt", "rgt"});
     add({.modifier = Modifier::Upper}, {"upper", "up", "upr"});
-    add({.modifier = Modifier::Lower}, {"lower", "low", "lo", "lwr", "down"});
+    add({.modifier = Modifier::Lower}, {"lower", "low", "lo", "lwr", "down", "bottom"});
     add({.modifier = Modifier::Fore}, {"fore"});
     add({.modifier = Modifier::Deform}, {"def", "deform"});
     add({.modifier = Modifier::Metacarpal}, {"metacarpal", "carpal", "meta", "in"});
@@ -187,10 +232,24 @@ void dropSharedPrefix(ByNode<Words>& names, const std::vector<NodeId>& bones) {
   }
 }
 
+// Sketchfab ends the name of each joint in a number of its own, which hides the endings that mean something.
+void dropSerialNumbers(ByNode<Words>& names, const std::vector<NodeId>& bones) {
+  std::set<std::string> serials;
+  for (const NodeId id : bones) {
+    if (names[id].size() > 1 && isDigit(names[id].back()[0])) serials.insert(names[id].back());
+  }
+  if (static_cast<double>(serials.size()) < kSerialShare * static_cast<double>(bones.size())) return;
+  for (const NodeId id : bones) {
+    if (names[id].size() > 1 && isDigit(names[id].back()[0])) names[id].pop_back();
+  }
+}
+
 bool isDigitPart(Part part) { return part >= Part::Thumb && part <= Part::Finger; }
 
 // What the words before or after a limb's word make of it.
 void applyModifier(Modifier modifier, BoneWords& words) {
+  if (modifier == Modifier::Top && (words.part == Part::Arm || words.part == Part::Leg)) modifier = Modifier::Upper;
+  if (modifier == Modifier::Top && words.part != Part::Spine) words.kind = std::max(words.kind, BoneKind::Marker);
   if (words.part == Part::Arm && modifier == Modifier::Upper) words.part = Part::UpperArm;
   if (words.part == Part::Arm && (modifier == Modifier::Lower || modifier == Modifier::Fore))
     words.part = Part::LowerArm;
@@ -210,12 +269,13 @@ void addPart(Part part, BoneWords& words) {
   if ((part == Part::Spine && isLimb(before)) ||
       (before == Part::Spine && part >= Part::UpperLeg && part <= Part::Toes))
     words.kind = BoneKind::Foreign;  // "BackLeg"
-  if (isDigitPart(part) && (before == Part::Foot || before == Part::Toes)) {
+  if ((isDigitPart(part) && (before == Part::Foot || before == Part::Toes)) ||
+      (part == Part::Finger && before == Part::Leg)) {
     words.part = Part::Toes;
   } else if (isDigitPart(before) && part == Part::Hand) {
     words.isMetacarpal = true;  // "MiddleHand"
   } else if (before == Part::None || (part != Part::Finger && part != Part::Middle) || before == Part::Hand ||
-             (before == Part::Finger && part == Part::Middle)) {
+             (before == Part::Finger && part == Part::Middle) || (before == Part::Arm && part == Part::Finger)) {
     words.part = part;
   }
 }
@@ -254,7 +314,9 @@ BoneWords meaningOf(const Words& name) {
 ByNode<BoneWords> readBoneWords(const Model& model, const ByNode<NodeId>& parents, const Chain& order) {
   ByNode<Words> names(model.nodes.size());
   for (const NodeId id : order) names[id] = cutAtBreaks(translated(model.nodes[id].name));
-  dropSharedPrefix(names, bonesOf(model));
+  const std::vector<NodeId> bones = bonesOf(model);
+  dropSerialNumbers(names, bones);
+  dropSharedPrefix(names, bones);
   ByNode<BoneWords> all(names.size());
   for (const NodeId id : order) {
     all[id] = meaningOf(names[id]);

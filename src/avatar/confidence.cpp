@@ -75,6 +75,12 @@ void judgeAvatar(const Rig& rig, const Witnesses& witnesses, Avatar& avatar) {
   checkLimb(rig, Limb::UpperLeg, avatar);
   checkFeet(rig, avatar);
   checkTrunk(rig, avatar);
+  if (const NodeId head = avatar[Trunk::Head]; head && witnesses.trunk == Witness::Names) {
+    // Rigify's head is the last bone of its numbered spine.
+    const BoneWords& words = rig.words[head];
+    if (words.part != Part::Head && !(words.part == Part::Spine && words.isCopy))
+      avatar.uncertainties.push_back(fmt::format("no bone is called a head, so \"{}\" was taken", rig.name(head)));
+  }
   avatar.confidence = std::pow(kAfterDoubt, static_cast<double>(avatar.uncertainties.size()));
   bool anyNames = false;
   bool anyShape = false;

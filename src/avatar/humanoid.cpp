@@ -21,6 +21,8 @@ namespace {
 constexpr double kShapeVote = 0.4;
 // Of a leg's length. Feet that point this far backwards show that the names of the sides are swapped.
 constexpr double kFeetBackwards = 0.02;
+// Degrees between the line of the shoulders and that of the hips. No pose twists a trunk as far.
+constexpr double kCrossed = 150;
 
 [[noreturn]] void refuse(const std::string& cause) {
   throw Error("avatar.not-humanoid", "is no humanoid: " + cause,
@@ -33,7 +35,7 @@ NodeId hipsOf(const Rig& rig, const Body& body, NodeId armHub) {
   if (!hub) refuse("its arms and its legs hang from different roots");
   const NodeId parent = rig.bones[hub].parent;
   const Vec between = (rig.at(body.legs[0].hip()) + rig.at(body.legs[1].hip())) / 2.0;
-  const bool isPelvis = parent && rig.bones[parent].fleshed && rig.bones[parent].isJoint &&
+  const bool isPelvis = parent && rig.bones[parent].isJoint &&
                         glm::distance(rig.at(parent), between) < 0.3 * glm::distance(rig.at(hub), between);
   return isPelvis ? parent : hub;
 }
@@ -125,6 +127,19 @@ bool hasSidesSwapped(const Rig& rig, const RoleBones& bones) {
   return ahead < -kFeetBackwards;
 }
 
+// Where the left arm is over the right leg, one pair is misnamed. The legs are turned to the arms, and the result is
+// true; hasSidesSwapped then tells whether both are wrong.
+bool uncrossSides(const Rig& rig, RoleBones& bones) {
+  if (!hasNamedLimbs(bones)) return false;
+  const auto leftOf = [&](Limb limb) { return rig.at(bones[roleOf(limb, 0)]) - rig.at(bones[roleOf(limb, 1)]); };
+  if (degreesBetween(leftOf(Limb::UpperArm), leftOf(Limb::UpperLeg)) < kCrossed) return false;
+  std::swap_ranges(&bones[roleOf(Limb::UpperLeg, 0)], &bones[roleOf(Limb::Toes, 0)] + 1,
+                   &bones[roleOf(Limb::UpperLeg, 1)]);
+  // Without feet that tell, glTF's forward axis is the best guess.
+  if (leftOf(Limb::UpperArm).x < 0 && !bones[roleOf(Limb::Foot, 0)]) swapSides(bones);
+  return true;
+}
+
 // Takes one pair of limbs from the better reading, with their shoulders or their toes.
 Witness chooseLimbs(const Rig& rig, Limb upper, const RoleBones& named, const RoleBones& shaped, Avatar& avatar) {
   const auto scoreOf = [&](const RoleBones& bones) {
@@ -192,6 +207,8 @@ Avatar classifyHumanoid(const Rig& rig, const Body& shape) {
   if (shape.plan == Body::Plan::Unknown) refuse("no two chains of bones reach the ground side by side");
   Avatar avatar;
   RoleBones named = rig.named;
+  if (uncrossSides(rig, named))
+    avatar.uncertainties.emplace_back("the arm and the leg that are called left lie on opposite sides");
   const bool shapeAgrees = !shape.isByNames && shape.legs[0].hip() == named[roleOf(Limb::UpperLeg, 0)];
   if (!shapeAgrees && hasSidesSwapped(rig, named)) {
     swapSides(named);

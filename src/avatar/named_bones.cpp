@@ -23,6 +23,14 @@ constexpr double kHipsReach = 0.6;
 constexpr double kErect = 135;
 // Bones whose quality is this near to the best belong to the same family of bones.
 constexpr double kSameFamily = 0.35;
+// Degrees. The halves of a split bone lie in one line.
+constexpr double kHalvesInLine = 10;
+// Of a bone's length: one that starts this near to its twin on the other side starts on the spine.
+constexpr double kOnSpine = 0.15;
+// What a limb loses if its first bone cannot be one. That is more than a last bone with a vague name adds.
+constexpr double kNoLimbsTop = 1.5;
+// Of the skin's extent on the bone below it: a head is no smaller, and a lock of hair or a jaw is.
+constexpr double kHeadBulk = 0.7;
 
 // How well a word fits the upper, the lower and the last bone of a limb.
 std::array<double, 3> fitOf(Part part, Limb upper) {
@@ -62,6 +70,35 @@ double scoreOf(const Rig& rig, Limb upper, size_t slot, NodeId id) {
 }
 
 double gapOf(const Rig& rig, NodeId a, NodeId b) { return glm::distance(rig.at(a), rig.at(b)); }
+
+// The second half of an upper arm or a thigh, however well its length would suit the rest of the limb.
+bool isSecondHalf(const Rig& rig, NodeId id, NodeId next) {
+  const Part part = rig.words[id].part;
+  return (part == Part::UpperArm || part == Part::UpperLeg) && repeatsParent(rig, id) &&
+         degreesBetween(rig.at(id) - rig.at(rig.fileParents[id]), rig.at(next) - rig.at(id)) < kHalvesInLine;
+}
+
+// A "shoulder" or a "hip" that starts where its twin does only leads out to the limb.
+bool startsOnSpine(const Rig& rig, NodeId id, NodeId next) {
+  const NodeId parent = rig.fileParents[id];
+  const BoneWords& own = rig.words[id];
+  if (!parent || (own.part != Part::Shoulder && own.part != Part::Hip)) return false;
+  return std::ranges::any_of(rig.model.nodes[parent].children, [&](NodeId twin) {
+    return rig.words[twin].part == own.part && rig.words[twin].side != own.side &&
+           gapOf(rig, twin, id) < kOnSpine * gapOf(rig, id, next);
+  });
+}
+
+double extentOf(const Bone& bone) {
+  if (bone.flesh.empty()) return 0;
+  glm::vec3 low = bone.flesh[0].position;
+  glm::vec3 high = low;
+  for (const SkinPoint& point : bone.flesh) {
+    low = glm::min(low, point.position);
+    high = glm::max(high, point.position);
+  }
+  return glm::distance(low, high);
+}
 
 double lengthOfLimb(const Rig& rig, const LimbBones& limb) {
   return gapOf(rig, limb[0], limb[1]) + (limb[2] ? gapOf(rig, limb[1], limb[2]) : gapOf(rig, limb[0], limb[1]));
@@ -144,6 +181,15 @@ class NameReader {
           candidates[slot].push_back(parent);
       }
     }
+    // So may the last, if fingers or toes hang from it. Some call an ankle the heel.
+    for (const NodeId digit : all([&](NodeId, const BoneWords& it) {
+           return it.side == side && (upper == Limb::UpperArm ? it.part >= Part::Thumb : it.part == Part::Toes);
+         })) {
+      const NodeId parent = rig_.fileParents[digit];
+      if (parent && rig_.words[parent].part == Part::None && rig_.bones[parent].fleshed &&
+          holds(candidates[1], rig_.fileParents[parent]) && !holds(candidates[2], parent))
+        candidates[2].push_back(parent);
+    }
     candidates[2].emplace_back();
     LimbBones found;
     double most = 1;
@@ -199,23 +245,45 @@ class NameReader {
     const double finest = vertebrae.empty() ? 0 : qualityOf(rig_, best(vertebrae));
     std::erase_if(vertebrae, [&](NodeId id) { return qualityOf(rig_, id) < finest - kSameFamily; });
     const NodeId head = best(central({Part::Head}));
-    const auto carriesHead = [&](NodeId id) { return rig_.isUnderInFile(head, id); };
-    if (head && (vertebrae.empty() || std::ranges::any_of(vertebrae, carriesHead))) return ancestry(head);
+    // Rigify hangs the neck from a control, apart from the spine.
+    Chain neck;
+    for (const NodeId id : ancestry(head)) {
+      if (holds(vertebrae, id)) neck.push_back(id);
+    }
+    const auto isSpine = [&](NodeId id) { return rig_.words[id].part == Part::Spine; };
+    const bool isApart = std::ranges::none_of(neck, isSpine) && std::ranges::any_of(vertebrae, isSpine);
+    if (head && (vertebrae.empty() || (!neck.empty() && !isApart))) return ancestry(head);
     if (vertebrae.empty()) return {};
+    std::erase_if(vertebrae, [&](NodeId id) { return holds(neck, id); });
     const Vec hips = middleOfPair(rig_, bones_, Limb::UpperLeg);
     const NodeId top = vertebrae[indexOfBest(
         vertebrae, [&](NodeId id) { return std::pair(depths_[id], glm::distance(rig_.at(id), hips)); })];
     Chain chain = ancestry(top);
-    if (head && !holds(chain, head)) chain.push_back(head);
-    if (head) return chain;
-    // Rigify numbers its spine on into the head. Elsewhere the head may just have a name of its own.
-    NodeId bulkiest = top;
+    // A bone that only hangs beside the column, such as a belly's, is not its top.
+    if (!neck.empty() && !rig_.words[top].deforms && rig_.isUnderInFile(head, rig_.fileParents[top]))
+      return ancestry(head);
+    if (head && !holds(chain, head)) {
+      std::ranges::copy(neck, std::back_inserter(chain));
+      chain.push_back(head);
+    }
+    if (const NodeId skull = head ? NodeId() : unnamedHeadOn(top)) chain.push_back(skull);
+    return chain;
+  }
+
+  // Rigify numbers its spine on into the head, which is then `top`. Elsewhere the head may have a name of its own.
+  NodeId unnamedHeadOn(NodeId top) const {
+    const bool isBelowHead =
+        rig_.words[top].part == Part::Neck || rig_.isUnderInFile(bones_[roleOf(Limb::UpperArm, 0)], top);
+    NodeId bulkiest;
+    double most = isBelowHead ? 0 : kHeadBulk * extentOf(rig_.bones[top]);
     for (const NodeId child : rig_.model.nodes[top].children) {
       if (rig_.words[child].side || isInLimb(child) || rig_.words[child].kind != BoneKind::Plain) continue;
-      if (rig_.bones[child].flesh.size() > rig_.bones[bulkiest].flesh.size()) bulkiest = child;
+      const double extent = extentOf(rig_.bones[child]);
+      if (extent <= most || rig_.words[child].part == Part::Jaw) continue;
+      bulkiest = child;
+      most = extent;
     }
-    if (bulkiest != top) chain.push_back(bulkiest);
-    return chain;
+    return bulkiest;
   }
 
   // The last bone of the column that has both of the pair below it in the file, or its size.
@@ -261,8 +329,10 @@ class NameReader {
   }
 
   void giveSpine(Chain spine) {
+    // The CAT rigs of 3ds Max may call the chest a pelvis too.
+    const NodeId chest = spine.size() > 1 && rig_.words[spine[0]].part == Part::Spine ? spine.back() : NodeId();
     std::erase_if(spine, [&](NodeId id) {
-      return rig_.words[id].part == Part::Hips || rig_.words[id].kind == BoneKind::Control;
+      return (rig_.words[id].part == Part::Hips && id != chest) || rig_.words[id].kind == BoneKind::Control;
     });
     if (spine.size() > 3 && rig_.isUnderInFile(bones_[roleOf(Limb::UpperLeg, 0)], spine[0])) spine.erase(spine.begin());
     if (spine.size() > 3) {
@@ -391,7 +461,8 @@ class NameReader {
 
 double scoreLimb(const Rig& rig, Limb upper, const LimbBones& limb) {
   if (!limb[0] || !limb[1]) return -kFar;
-  double score = scoreOf(rig, upper, 0, limb[0]);
+  double score = scoreOf(rig, upper, 0, limb[0]) -
+                 kNoLimbsTop * (isSecondHalf(rig, limb[0], limb[1]) || startsOnSpine(rig, limb[0], limb[1]));
   for (size_t slot = 1; slot < 3 && limb[slot]; ++slot) {
     if (rig.isUnderInFile(limb[0], limb[slot]) || rig.isUnderInFile(limb[slot - 1], limb[slot])) return -kFar;
     if (gapOf(rig, limb[slot], limb[slot - 1]) == 0) return -kFar;

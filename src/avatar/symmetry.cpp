@@ -93,6 +93,14 @@ double mirrorError(const std::vector<Vec>& joints, const Twins& twins) {
 
 }  // namespace
 
+bool startsAtItsTwin(const Rig& rig, NodeId top) {
+  const NodeId hub = rig.bones[top].parent;
+  return hub && std::ranges::any_of(rig.bodyChildren(hub), [&](NodeId twin) {
+           return twin != top && rig.bones[twin].bonesBelow == rig.bones[top].bonesBelow &&
+                  glm::distance(rig.at(twin), rig.at(top)) < kApart * rig.size / 2;
+         });
+}
+
 Symmetry findSymmetry(const Rig& rig) {
   std::vector<Twins> all = candidateTwins(rig);
   if (all.empty()) return {};

@@ -15,4 +15,8 @@ struct Symmetry {
 /// Pairs sibling branches by their lengths, which no pose changes, and finds the plane between them.
 Symmetry findSymmetry(const Rig& rig);
 
+/// Whether the first bone of a limb starts on the spine, in one place with the other side's. It only leads out to the
+/// shoulder or the hip.
+bool startsAtItsTwin(const Rig& rig, NodeId top);
+
 }  // namespace smelt::rig

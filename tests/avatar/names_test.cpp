@@ -38,7 +38,11 @@ TEST(BoneWords, EachConventionNamesTheLeftThighAndForearm) {
                                                              {"左足", "左ひじ"},
                                                              {"Character1_LeftUpLeg", "Left elbow"},
                                                              {"lfemur", "LEFTLOWERARM"},
-                                                             {"thighFBXASC046L", "Arm_Lower.L"}};
+                                                             {"thighFBXASC046L", "Arm_Lower.L"},
+                                                             {"Leg_Top_L", "ArmBottom.L"},
+                                                             {"Muslo_izq", "AntebrazoIzquierdo"},
+                                                             {"Oberschenkel.L", "Unterarm_links"},
+                                                             {"L_Thight", "L_Forarm"}};
   for (const auto& [thigh, forearm] : conventions) {
     Model model;
     const std::array ids{hang(model, thigh), hang(model, forearm), hang(model, "Armature")};
@@ -95,6 +99,78 @@ TEST(AvatarByNames, SplitLimbsThatHangFromControlsGiveTheirFirstSegments) {
   EXPECT_GT(reading.avatar.confidence, 0.9);
 }
 
+TEST(AvatarByNames, ANeckThatHangsFromAControlGoesOnFromTheSpine) {
+  std::vector<ToyBone> bones = rigifyBones();
+  std::erase_if(bones,
+                [](const ToyBone& bone) { return bone.name >= "DEF-spine.004" && bone.name <= "DEF-spine.006"; });
+  bones.insert(bones.end(), {{"DEF-neck", "torso", {0, 1.65f, 0}, {0, 1.78f, 0}, 0.04f},
+                             {"DEF-head", "DEF-neck", {0, 1.78f, 0}, {0, 2, 0}, 0.1f}});
+  EXPECT_THAT(readingOf(toyOf(bones), {"Hips", "UpperChest", "Neck", "Head"}).bones,
+              ElementsAreArray({"DEF-spine", "DEF-spine.003", "DEF-neck", "DEF-head"}));
+}
+
+TEST(AvatarByNames, AShortForearmDoesNotMakeHalfAnUpperArmTheWhole) {
+  std::vector<ToyBone> bones = rigifyBones();
+  for (ToyBone& bone : bones) {
+    if (bone.name == "DEF-forearm.L.001") bone.at.x = 0.55f;
+    if (bone.name == "DEF-hand.L") bone.at.x = 0.6f;
+  }
+  EXPECT_THAT(readingOf(toyOf(bones), {"LeftUpperArm"}).bones, ElementsAreArray({"DEF-upper_arm.L"}));
+}
+
+TEST(BoneWords, SerialNumbersDoNotHideWhatANameEndsIn) {
+  Model model = toyOf(rigifyBones());
+  const NodeId half = nodeNamed(model, "DEF-thigh.L.001");
+  for (size_t i = 0; i < model.nodes.size(); ++i) model.nodes[i].name += "_0" + std::to_string(i + 10);
+  EXPECT_TRUE(rig::Rig(model).words[half].isCopy);
+}
+
+// A figure without hands or feet, whose shoulders start on its spine.
+std::vector<ToyBone> dollBones() {
+  return {{"Hips", "", {0, 0.6f, 0}, {0, 0.8f, 0}, 0.15f},
+          {"Chest", "Hips", {0, 0.8f, 0}, {0, 1.2f, 0}, 0.15f},
+          {"Head", "Chest", {0, 1.2f, 0}, {0, 1.5f, 0}, 0.12f},
+          {"Shoulder.L", "Chest", {0, 1.15f, 0}, {0.25f, 1.15f, 0}, 0.04f},
+          {"Arm1.L", "Shoulder.L", {0.25f, 1.15f, 0}, {0.5f, 1.15f, 0}, 0.04f},
+          {"Arm2.L", "Arm1.L", {0.5f, 1.15f, 0}, {0.75f, 1.15f, 0}, 0.04f},
+          {"Thigh.L", "Hips", {0.1f, 0.6f, 0}, {0.1f, 0.3f, 0.02f}, 0.05f},
+          {"Shin.L", "Thigh.L", {0.1f, 0.3f, 0.02f}, {0.1f, 0, 0}, 0.05f}};
+}
+
+TEST(AvatarByNames, AShoulderThatStartsOnTheSpineIsNoUpperArm) {
+  EXPECT_THAT(readingOf(toyOf(dollBones()), {"LeftShoulder", "LeftUpperArm", "LeftLowerArm", "LeftHand"}).bones,
+              ElementsAreArray({"Shoulder.L", "Arm1.L", "Arm2.L", "-"}));
+}
+
+TEST(AvatarByNames, LegsThatAreNamedAcrossFromTheArmsAreSwappedWithAWarning) {
+  Model model = toyOf(dollBones());
+  for (const std::string bone : {"Thigh", "Shin"})
+    std::swap(model.nodes[nodeNamed(model, bone + ".L")].name, model.nodes[nodeNamed(model, bone + ".R")].name);
+  const Reading reading = readingOf(model, {"LeftUpperArm", "LeftUpperLeg"});
+  EXPECT_THAT(reading.bones, ElementsAreArray({"Arm1.L", "Thigh.R"}));
+  EXPECT_THAT(reading.avatar.uncertainties, testing::Contains(testing::HasSubstr("opposite sides")));
+}
+
+TEST(AvatarByNames, AHeadWithoutItsNameIsTheBulkOnTheNeckAndComesWithAWarning) {
+  std::vector<ToyBone> bones = dollBones();
+  bones[2] = {"Spine", "Chest", {0, 1.2f, 0}, {0, 1.3f, 0}, 0.04f};
+  bones.push_back({"Hub003", "Spine", {0, 1.3f, 0}, {0, 1.55f, 0}, 0.12f});
+  const Reading reading = readingOf(toyOf(bones), {"Head"});
+  EXPECT_THAT(reading.bones, ElementsAreArray({"Hub003"}));
+  EXPECT_THAT(reading.avatar.uncertainties, testing::Contains(testing::HasSubstr("no bone is called a head")));
+}
+
+TEST(Avatar, ShapeAloneTellsALongCollarboneFromAnUpperArm) {
+  std::vector<ToyBone> bones = dollBones();
+  bones[3].at.x = 0.03f;
+  bones.push_back({"Hand.L", "Arm2.L", {0.67f, 1.15f, 0}, {0.8f, 1.15f, 0}, 0.04f});
+  bones.push_back({"Foot.L", "Shin.L", {0.1f, 0.05f, 0}, {0.1f, 0.02f, 0.15f}, 0.03f});
+  Model model = toyOf(bones);
+  const NodeId upper = nodeNamed(model, "Arm1.L");
+  for (Node& node : model.nodes) node.name.clear();
+  EXPECT_EQ(readingOf(model, {}).avatar.at(rig::Limb::UpperArm, 0), upper);
+}
+
 TEST(AvatarByNames, ASkeletonThatIsSkinnedOnlyToAHatIsStillRead) {
   std::vector<ToyBone> bones = rigifyBones();
   for (ToyBone& bone : bones) bone.radius = bone.name == "DEF-spine.006" ? 0.1f : 0;
@@ -106,10 +182,10 @@ TEST(AvatarByNames, OneUnknownNameInALimbDoesNoHarm) {
   for (const std::string side : {".L", ".R"}) {
     model.nodes[nodeNamed(model, "DEF-hand" + side)].name += "[IK:Arm]";
     for (const char* segment : {"", ".001"})
-      model.nodes[nodeNamed(model, "DEF-forearm" + side + segment)].name = "DEF-unterarm" + side + segment;
+      model.nodes[nodeNamed(model, "DEF-forearm" + side + segment)].name = "DEF-kyynar" + side + segment;
   }
   EXPECT_THAT(readingOf(model, {"LeftUpperArm", "LeftLowerArm", "LeftHand"}).bones,
-              ElementsAreArray({"DEF-upper_arm.L", "DEF-unterarm.L", "DEF-hand.L[IK:Arm]"}));
+              ElementsAreArray({"DEF-upper_arm.L", "DEF-kyynar.L", "DEF-hand.L[IK:Arm]"}));
 }
 
 TEST(AvatarByNames, NamesakesAreNumberedAsInUnity) {
