@@ -8,19 +8,43 @@
 namespace smelt {
 namespace {
 
-std::string morphKeyOf(std::string_view name) {
-  // "Smile.L" and "Smile.001" are whole names, and "blendShape1.Smile" is not.
-  const size_t dot = name.find_last_of(".:|");
-  std::string key = toLower(dot != name.npos && name.size() - dot > 4 ? name.substr(dot + 1) : name);
+struct MorphName {
+  std::string name;
+  std::string key;
+};
+
+std::string plainFormOf(std::string_view name) {
+  std::string key = toLower(name);
   std::erase_if(key, [](char c) { return c == '_' || c == ' ' || c == '-' || c == '.'; });
   return key;
 }
 
-void addColumn(const Track& track, size_t column, const std::string& name, std::map<std::string, MorphCurve>& curves) {
+// "Smile.L", "Smile.Left" and "Smile.001" are whole names, and "blendShape1.Smile" is not.
+std::string morphKeyOf(std::string_view name) {
+  const size_t dot = name.find_last_of(".:|");
+  const std::string tail = plainFormOf(name.substr(dot + 1));
+  return dot != name.npos && name.size() - dot > 4 && tail != "left" && tail != "right" ? tail : plainFormOf(name);
+}
+
+// What tells "Eye.Open" from "Mouth.Open" is no prefix either.
+std::vector<MorphName> morphNamesOf(const Mesh& mesh) {
+  std::vector<MorphName> names;
+  std::map<std::string, size_t> uses;
+  for (size_t t = 0; t < mesh.targetCount(); ++t) {
+    const std::string name = mesh.targetNames.empty() ? mesh.name + " #" + std::to_string(t) : mesh.targetNames[t];
+    ++uses[names.emplace_back(MorphName{name, morphKeyOf(name)}).key];
+  }
+  for (MorphName& morph : names) {
+    if (uses[morph.key] > 1) morph.key = plainFormOf(morph.name);
+  }
+  return names;
+}
+
+void addColumn(const Track& track, size_t column, const MorphName& morph, std::map<std::string, MorphCurve>& curves) {
   Track keys{{}, {}, Track::Property::Weights, track.interpolation, track.times};
   for (size_t at = column; at < track.values.size(); at += widthOf(track)) keys.values.push_back(track.values[at]);
   if (std::ranges::any_of(keys.values, [](float weight) { return weight != 0; }))
-    curves.try_emplace(morphKeyOf(name), MorphCurve{name, std::move(keys)});
+    curves.try_emplace(morph.key, MorphCurve{morph.name, std::move(keys)});
 }
 
 }  // namespace
@@ -37,12 +61,10 @@ std::map<std::string, MorphCurve> morphCurvesOf(const Model& model, const Clip& 
   for (const Track& track : clip.tracks) {
     if (!track.node) continue;
     if (track.property == Track::Property::Translation && expressions.contains(track.node))
-      addColumn(track, 0, expressions[track.node], curves);
+      addColumn(track, 0, {expressions[track.node], morphKeyOf(expressions[track.node])}, curves);
     if (track.property != Track::Property::Weights) continue;
-    const Mesh& mesh = model.meshes[model.nodes[track.node].mesh];
-    for (size_t t = 0; t < mesh.targetCount(); ++t)
-      addColumn(track, t, mesh.targetNames.empty() ? mesh.name + " #" + std::to_string(t) : mesh.targetNames[t],
-                curves);
+    const std::vector<MorphName> names = morphNamesOf(model.meshes[model.nodes[track.node].mesh]);
+    for (size_t t = 0; t < names.size(); ++t) addColumn(track, t, names[t], curves);
   }
   return curves;
 }
@@ -57,9 +79,10 @@ std::set<std::string> addMorphTracks(const Model& model, const std::map<std::str
     const Mesh& mesh = model.meshes[node.mesh];
     std::map<size_t, const Track*> sources;
     std::set<float> times;
-    for (size_t t = 0; t < mesh.targetCount(); ++t) {
-      const auto found = curves.find(
-          morphKeyOf(mesh.targetNames.empty() ? mesh.name + " #" + std::to_string(t) : mesh.targetNames[t]));
+    const std::vector<MorphName> names = morphNamesOf(mesh);
+    for (size_t t = 0; t < names.size(); ++t) {
+      auto found = curves.find(plainFormOf(names[t].name));
+      if (found == curves.end()) found = curves.find(names[t].key);
       if (found == curves.end()) continue;
       const Track& keys = *(sources[t] = &found->second.keys);
       unused.erase(found->second.name);

@@ -12,6 +12,8 @@ constexpr double kRestOnGround = 0.1;
 constexpr double kStandsAlike = 0.1;
 // Degrees from the vertical. Capture skeletons rest with their legs spread, and the feet tilted along.
 constexpr double kSplayed = 10;
+// Of the body's size.
+constexpr double kAtPelvis = 0.01;
 
 RigPose moved(const Placement& change, RigPose pose) {
   for (Placement& placement : pose) placement = change * placement;
@@ -66,7 +68,12 @@ NodeId topOf(const Rig& rig, const Body& body) {
         !rig.isUnder(body.root == body.hips ? NodeId() : body.root, id))
       top = id;
   }
-  return top;
+  // A Biped of 3ds Max moves by the node at its pelvis, "Bip01" for "Bip01 Pelvis", and so should clips made for it.
+  const NodeId centre = rig.fileParents[top];
+  const bool isBiped = centre && centre != body.root && centre == rig.bones[top].parent &&
+                       rig.name(top).starts_with(rig.name(centre)) && rig.isCalled(top, {"pelvis"}) &&
+                       glm::distance(rig.at(centre), rig.at(top)) < kAtPelvis * rig.size;
+  return isBiped ? centre : top;
 }
 
 }  // namespace

@@ -178,13 +178,24 @@ TEST(Motion, ArmsSwingClearOfAStoutTrunk) {
   EXPECT_GT(handOut(9), handOut(0) + 0.01f);
 }
 
+Model withMorphs(Model model, const std::vector<std::string>& names) {
+  Primitive& skin = model.meshes[0].primitives[0];
+  skin.targets.assign(names.size(), {std::vector(skin.vertexCount(), glm::vec3(0))});
+  model.meshes[0].targetNames = names;
+  return model;
+}
+
+TEST(Motion, MorphsWhoseNamesEndAlikeStayApart) {
+  Model donor = withMorphs(walking(), {"Smile.Left", "Eye.Open", "Mouth.Open"});
+  donor.clips[0].tracks.push_back(
+      {{}, nodeNamed(donor, "Skin"), Track::Property::Weights, Interpolation::Linear, {0}, {0.1f, 0.2f, 0.3f}});
+  const Model result =
+      retargeted(withMorphs(toyPerson({.leg = 0.6f}), {"Blink.Left", "mouth_open", "Eye.Open", "smileLeft"}), donor);
+  EXPECT_THAT(poseAt(result, result.clips[0], 0).weights[nodeNamed(result, "Skin").index],
+              ElementsAre(0, 0.3f, 0.2f, 0.1f));
+}
+
 TEST(Motion, MorphsCarryOverByName) {
-  const auto withMorphs = [](Model model, const std::vector<std::string>& names) {
-    Primitive& skin = model.meshes[0].primitives[0];
-    skin.targets.assign(names.size(), {std::vector(skin.vertexCount(), glm::vec3(0))});
-    model.meshes[0].targetNames = names;
-    return model;
-  };
   Model donor = withMorphs(walking(), {"blendShape1.jaw_open", "frown"});
   donor.clips[0].tracks.push_back(
       {{}, nodeNamed(donor, "Skin"), Track::Property::Weights, Interpolation::Linear, {0, 1}, {0, 0, 0.8f, 1}});

@@ -215,6 +215,17 @@ TEST(RootMotion, TravelGoesWhereItIsAsked) {
   EXPECT_TRUE(isNear(endOf("none", "pelvis"), {0, 0.89f, 0}));
 }
 
+TEST(RootMotion, ABipedTravelsByTheNodeAtItsPelvis) {
+  Model biped = toyPerson();
+  const NodeId pelvis = nodeNamed(biped, "pelvis");
+  biped.nodes[pelvis].name = "Bip01 Pelvis";
+  const NodeId centre = biped.nodes.add({{"Bip01"}, std::exchange(biped.nodes[pelvis].local, {}), {pelvis}});
+  std::ranges::replace(biped.nodes[nodeNamed(biped, "Armature")].children, pelvis, centre);
+  const Model result = retargeted(biped, stranger(walker()));
+  EXPECT_TRUE(isNear(whereIs(result, "Bip01", 1), {0, 0.89f, 0.72f}));
+  EXPECT_TRUE(isNear(whereIs(result, "Bip01 Pelvis", 1), {0, 0.89f, 0.72f}));
+}
+
 TEST(RootMotion, AClimbStaysOnTheHips) {
   Model climber = walker();
   Track& path = climber.clips[0].tracks[0];
