@@ -7,6 +7,7 @@
 
 #include "bake/level_colliders.h"
 #include "bake/level_details.h"
+#include "bake/level_transforms.h"
 #include "bake/packing.h"
 #include "core/json.h"
 #include "core/text.h"
@@ -28,13 +29,15 @@
 namespace smelt {
 namespace {
 
-// A level is seen from within, so its positions are rounded as those of a model of this many metres.
-constexpr float kLevelViewSize = 100;
+// A level is seen from within, so its positions are rounded as those of a model of this many metres: to 1/256 m.
+constexpr float kLevelViewSize = 102;
 // A smaller mesh is not worth a request, and a longer one is part of the ground, which must stay sealed to the rest.
 constexpr size_t kFewestPropVertices = 1000;
 constexpr float kLongestProp = 25;
 // Each mesh is only a part of the view, so it needs fewer steps than a model that is shown alone.
-constexpr float kStepsAlongLevelMesh = 1024;
+constexpr float kStepsAlongLevelMesh = 512;
+// For the same reason its first UVs are right to a quarter of a texel at 2048, and not at 4096.
+constexpr float kLevelUvTolerance = 2;
 
 std::vector<bool> findKeptNodes(const Model& model, const ModelSettings& settings, Report& report) {
   std::vector<bool> kept(model.nodes.size());
@@ -63,6 +66,15 @@ std::vector<bool> findKeptNodes(const Model& model, const ModelSettings& setting
     if (!matches) report.warn("level.keep-unmatched", fmt::format("model.keep has \"{}\", which names no node", glob));
   }
   return kept;
+}
+
+std::vector<NodeId> takeEmptiedMarks(Model& model) {
+  std::vector<NodeId> emptied;
+  for (size_t i = 0; i < model.nodes.size(); ++i) {
+    if (std::erase_if(model.nodes[i].extensions, [](const Extension& it) { return it.name == kEmptiedExtension; }))
+      emptied.emplace_back(i);
+  }
+  return emptied;
 }
 
 // Also adds the nodes of the lower levels to `emptied`.
@@ -108,27 +120,6 @@ void dropUnseenStreams(Model& model, const std::vector<bool>& kept, std::map<Mes
       dropUnseenStreams(model, mesh);
       level = std::move(mesh.primitives);
     }
-  }
-}
-
-// An editor leaves noise in the last digits, such as a scale of 0.99999994, and each digit is a byte of JSON.
-void roundTransforms(Model& model) {
-  const auto rounded = [](float value, double steps) {
-    return static_cast<float>(std::round(value * steps) / steps) + 0.0f;
-  };
-  const auto roundVector = [&](glm::vec3& vector, bool isUniform) {
-    for (int k = 0; k < 3; ++k) {
-      const float size =
-          isUniform ? std::max({std::abs(vector.x), std::abs(vector.y), std::abs(vector.z)}) : std::abs(vector[k]);
-      double steps = 1e5;
-      while (size * steps < 1e5 && steps < 1e20) steps *= 10;
-      vector[k] = rounded(vector[k], steps);
-    }
-  };
-  for (Node& node : model.nodes) {
-    roundVector(node.local.translation, true);
-    roundVector(node.local.scale, false);
-    for (int k = 0; k < 4; ++k) node.local.rotation[k] = rounded(node.local.rotation[k], 1e6);
   }
 }
 
@@ -198,6 +189,17 @@ std::map<MeshId, float> findProps(const Model& model) {
   return props;
 }
 
+// A merged mesh has no name, and is drawn once.
+std::set<MeshId> findMergedMeshes(const Model& model) {
+  std::map<MeshId, size_t> copies;
+  for (const NodeId id : shownNodes(model)) copies[model.nodes[id].mesh] += instancesOf(model.nodes[id]).size();
+  std::set<MeshId> merged;
+  for (const auto& [mesh, count] : copies) {
+    if (mesh && count == 1 && model.meshes[mesh].name.empty()) merged.insert(mesh);
+  }
+  return merged;
+}
+
 void packLevel(BakedLevel& level, const ModelSettings& settings) {
   Model& model = level.model;
   PositionRounding rounding{std::min(2 * drawnSize(model), kLevelViewSize), kStepsAlongLevelMesh};
@@ -212,13 +214,16 @@ void packLevel(BakedLevel& level, const ModelSettings& settings) {
     alone.nodes.add({.mesh = alone.meshes.add(model.meshes[props[i]])});
     // Scales that are about equal count as equal, so that other levels come to the same bytes.
     const float scale = stepWithin(1.5f * scales.at(props[i]));
-    packForDownload(alone, settings, settings.meshopt, {kLevelViewSize / scale, kStepsAlongLevelMesh});
+    packForDownload(alone, settings, settings.meshopt, {kLevelViewSize / scale, kStepsAlongLevelMesh},
+                    kLevelUvTolerance);
     packed[i] = std::move(alone.meshes[0]);
   });
-  packForDownload(model, settings, settings.meshopt, rounding);
+  rounding.neverStacked = findMergedMeshes(model);
+  packForDownload(model, settings, settings.meshopt, rounding, kLevelUvTolerance);
+  rounding.neverStacked.clear();
   for (size_t i = 0; i < props.size(); ++i) model.meshes[props[i]] = std::move(packed[i]);
   rounding.sealsOpenEdges = true;
-  for (Model& detail : level.details) packForDownload(detail, settings, settings.meshopt, rounding);
+  for (Model& detail : level.details) packForDownload(detail, settings, settings.meshopt, rounding, kLevelUvTolerance);
 }
 
 void countParts(BakedLevel& level) {
@@ -243,7 +248,7 @@ BakedLevel bakeLevel(Model model, const ModelSettings& settings, Report& report)
     }
   }
   if (!model.defaultScene) model.defaultScene = SceneId(0);
-  std::vector<NodeId> emptied;
+  std::vector<NodeId> emptied = takeEmptiedMarks(model);
   std::map<MeshId, AuthoredDetail> authored = takeAuthoredDetails(model, emptied, report);
   makeColliders(model, settings);
 

@@ -91,22 +91,45 @@ void appendPrimitive(Primitive& whole, const Primitive& part) {
   for (const uint32_t index : part.indices) whole.indices.push_back(static_cast<uint32_t>(first + index));
 }
 
-std::vector<NamedStream> streamsOf(const Batch& batch, std::span<const Member> members) {
+// Whether it turns by right angles only, as the tiles of a grid do.
+bool isSquare(const Transform& instance) {
+  const glm::mat4 turn = toMatrix({.rotation = instance.rotation});
+  return std::ranges::all_of(std::array{turn[0], turn[1]}, [](const glm::vec4& axis) {
+    return std::abs(axis.x) + std::abs(axis.y) + std::abs(axis.z) < 1.001f;
+  });
+}
+
+// `unit` is the length in metres of a unit of the instances' space, and `radius` the mesh's own.
+std::vector<NamedStream> streamsOf(const Batch& batch, std::span<const Member> members, float unit, float radius) {
   // Fine enough that the seams between tiles stay closed, and coarse enough to remove the noise of arithmetic.
-  constexpr float kMoveStep = 0x1p-16f;
-  constexpr float kTurnStep = 0x1p-20f;
+  float moveStep = 0x1p-16f;
+  float turnStep = 0x1p-20f;
+  // Where most are turned freely, they are scattered like rocks or trees, and may move by half a millimetre.
+  constexpr float kScatterStep = 0x1p-11f;
+  constexpr float kWidestTurnStep = 0x1p-12f;
+  float reach = 0;
+  size_t squares = 0;
+  for (const Member& member : members) {
+    const Transform& instance = batch.instances[member.index];
+    squares += isSquare(instance);
+    for (int k = 0; k < 3; ++k) reach = std::max(reach, unit * radius * std::abs(instance.scale[k]));
+  }
+  if (2 * squares < members.size() && std::isnormal(reach)) {
+    moveStep = stepWithin(kScatterStep / unit);
+    turnStep = std::clamp(stepWithin(kScatterStep / (2 * reach)), turnStep, kWidestTurnStep);
+  }
   std::vector<NamedStream> streams{{"TRANSLATION", 3}, {"ROTATION", 4}, {"SCALE", 3}};
   bool turns = false;
   bool scales = false;
   for (const Member& member : members) {
     const auto& [move, turn, scale] = batch.instances[member.index];
     for (const float part : {turn.x, turn.y, turn.z, turn.w})
-      streams[1].values.push_back(roundToStep(turn.w < 0 ? -part : part, kTurnStep));
+      streams[1].values.push_back(roundToStep(turn.w < 0 ? -part : part, turnStep));
     for (int k = 0; k < 3; ++k) {
-      streams[0].values.push_back(roundToStep(move[k], kMoveStep));
-      streams[2].values.push_back(roundToStep(scale[k], stepWithin(kTurnStep * std::abs(scale[k]))));
+      streams[0].values.push_back(roundToStep(move[k], moveStep));
+      streams[2].values.push_back(roundToStep(scale[k], stepWithin(turnStep * std::abs(scale[k]))));
       scales |= streams[2].values.back() != 1;
-      turns |= std::abs(glm::vec3(turn.x, turn.y, turn.z)[k]) > kTurnStep / 2;
+      turns |= std::abs(glm::vec3(turn.x, turn.y, turn.z)[k]) > turnStep / 2;
     }
   }
   if (!scales) streams.pop_back();
@@ -290,7 +313,13 @@ class Batcher {
     if (batch.mesh) {
       node.mesh = batch.mesh;
       node.local.scale.x = batch.mirrored ? -1 : 1;
-      node.instances = streamsOf(batch, cell.members);
+      const glm::mat4 space = batch.anchor ? world_[batch.anchor.index] : glm::mat4(1);
+      const float unit = std::max({glm::length(space[0]), glm::length(space[1]), glm::length(space[2])});
+      float radius = 0;
+      for (const Primitive& primitive : model_.meshes[batch.mesh].primitives) {
+        for (const glm::vec3& position : primitive.positions) radius = std::max(radius, glm::length(position));
+      }
+      node.instances = streamsOf(batch, cell.members, unit, radius);
     } else {
       std::map<uint32_t, std::vector<uint32_t>> indices;
       for (const Member& member : cell.members) {
@@ -310,6 +339,7 @@ class Batcher {
 
   Model& model_;
   const BatchOptions& options_;
+  const std::vector<glm::mat4> world_ = restMatrices(model_);
   std::vector<Batch> batches_;
   std::vector<Cell> cells_;
   std::vector<NodeId> emptied_;

@@ -159,7 +159,7 @@ void dropUnusedUvs(const Model& model, Mesh& mesh) {
   }
 }
 
-void roundAttributes(Model& model, float tolerance) {
+void roundAttributes(Model& model, float tolerance, float uvTolerance) {
   std::vector<Primitive*> primitives;
   for (Mesh& mesh : model.meshes) {
     for (Primitive& primitive : mesh.primitives) primitives.push_back(&primitive);
@@ -169,7 +169,7 @@ void roundAttributes(Model& model, float tolerance) {
     const std::vector<const Material*> materials = materialsOf(model, primitive);
     roundDirections(primitive, materials, tolerance);
     for (size_t set = 0; set < primitive.uvs.size(); ++set) {
-      const float step = stepWithin(tolerance * uvStepOf(model, materials, set));
+      const float step = stepWithin(tolerance * (set == 0 ? uvTolerance : 1) * uvStepOf(model, materials, set));
       for (glm::vec2& uv : primitive.uvs[set]) uv = {roundToStep(uv.x, step), roundToStep(uv.y, step)};
     }
     for (ColorSet& set : primitive.colors) roundColors(set, tolerance);

@@ -11,6 +11,7 @@
 #include <cmath>
 
 #include "core/first_equal.h"
+#include "geometry/transform_mesh.h"
 #include "geometry/triangle_tree.h"
 #include "geometry/weld.h"
 #include "model/hierarchy.h"
@@ -40,10 +41,10 @@ struct MeshGrid {
   std::vector<uint32_t> places;
   std::vector<uint32_t> corners;  // places
   Bounds box;
-  float scale = 0;            // the largest at which it is drawn
-  float spacing = 0;          // in its own space
-  std::vector<float> limits;  // by place: the widest spacing that it may have
-  std::vector<bool> open;     // by place: on an edge that has a triangle on one side only
+  float scale = 0;                // the largest at which it is drawn
+  float spacing = 0;              // in its own space
+  std::vector<glm::vec3> limits;  // by place: the widest spacing that it may have along each axis
+  std::vector<bool> open;         // by place: on an edge that has a triangle on one side only
   std::vector<bool> sealed;
 };
 
@@ -62,7 +63,7 @@ MeshGrid gridOf(const Mesh& mesh, float tolerance) {
   grid.places = firstAtSamePlace(grid.positions);
   for (uint32_t& corner : grid.corners) corner = grid.places[corner];
   for (const glm::vec3& position : grid.positions) grid.box.add(position);
-  grid.limits.assign(count, INFINITY);
+  grid.limits.assign(count, glm::vec3(INFINITY));
   grid.sealed.resize(count);
 
   // Around a closed fan, each neighbour comes once before the vertex and once after it, so these sums cancel.
@@ -75,7 +76,7 @@ MeshGrid gridOf(const Mesh& mesh, float tolerance) {
     for (int k = 0; k < 3; ++k) {
       balance[face[k]] += mixed(face[(k + 1) % 3]) - mixed(face[(k + 2) % 3]);
       parts.join(face[0], face[k]);
-      if (edge > 0) grid.limits[face[k]] = std::min(grid.limits[face[k]], tolerance * edge / kStepsAlongTriangle);
+      if (edge > 0) grid.limits[face[k]] = glm::min(grid.limits[face[k]], tolerance * edge / kStepsAlongTriangle);
     }
   }
   std::vector<Bounds> boxes(count);
@@ -88,7 +89,7 @@ MeshGrid gridOf(const Mesh& mesh, float tolerance) {
   // An open part may be joined to the next in the middle of an edge, and must then stay on the same grid.
   for (uint32_t place = 0; place < count; ++place) {
     if (const float size = boxes[parts.find(place)].diagonal(); size > 0 && !isOpenPart[parts.find(place)])
-      grid.limits[place] = std::min(grid.limits[place], tolerance * size / kStepsAlongPart);
+      grid.limits[place] = glm::min(grid.limits[place], tolerance * size / kStepsAlongPart);
   }
   return grid;
 }
@@ -252,12 +253,23 @@ class Neighbourhood {
       if (!(std::abs(glm::dot(normal, across)) > kParallelCosine && gap > noise && gap < reach)) continue;
       // The two must face each other, and not merely lie side by side.
       if (distanceSquared(centre, at[other.x], at[other.y], at[other.z]) > 1.1f * gap * gap) continue;
-      for (const uint32_t vertex : {face.x, face.y, face.z, other.x, other.y, other.z}) {
-        const Copy& copy = copyOf(vertex);
-        float& limit = copy.grid->limits[vertex - copy.first];
-        limit = std::min(limit, gap / kStepsAcrossGap / copy.grid->scale);
-      }
+      for (const glm::uvec3& each : {face, other}) holdPlane(each, gap / kStepsAcrossGap);
     }
+  }
+
+  // Keeps a triangle within `distance` of its plane. The axes share that allowance, and one along the plane needs none.
+  void holdPlane(const glm::uvec3& face, float distance) {
+    constexpr float kLeastShare = 0.1f;
+    const Copy& copy = copyOf(face.x);
+    MeshGrid& grid = *copy.grid;
+    const glm::uvec3 own = face - copy.first;
+    const glm::vec3& origin = grid.positions[own.x];
+    const glm::vec3 across =
+        glm::abs(unitOr(glm::cross(grid.positions[own.y] - origin, grid.positions[own.z] - origin), glm::vec3(1)));
+    const glm::vec3 shares = glm::max(across, kLeastShare);
+    // Rounding moves a vertex by half a step at most.
+    const glm::vec3 limit = 2 * distance / grid.scale / (shares.x + shares.y + shares.z) * shares / across;
+    for (const uint32_t place : {own.x, own.y, own.z}) grid.limits[place] = glm::min(grid.limits[place], limit);
   }
 
   float widestSpacing() const {
@@ -280,15 +292,16 @@ glm::vec3 stepsFor(float spacing) {
   return {room >= 2 ? 2 * step : step, step, room >= 3 ? 2 * step : step};
 }
 
-void roundMesh(Mesh& mesh, const MeshGrid& grid) {
+void roundMesh(Mesh& mesh, const MeshGrid& grid, bool mayBeStacked) {
   const glm::vec3 steps = stepsFor(grid.spacing);
   const float finest = kSealedShare * steps.y;
   const glm::bvec3 hasSides = glm::greaterThan(grid.box.size(), steps);
   const auto stepsAt = [&](uint32_t place) {
-    const float limit = grid.limits[place];
-    return grid.sealed[place]     ? glm::vec3(finest)
-           : limit < grid.spacing ? glm::vec3(std::max(stepWithin(limit), finest))
-                                  : steps;
+    glm::vec3 own = grid.sealed[place] ? glm::vec3(finest) : steps;
+    for (int k = 0; k < 3; ++k) {
+      if (grid.limits[place][k] < own[k]) own[k] = std::max(stepWithin(grid.limits[place][k]), finest);
+    }
+    return own;
   };
   const uint32_t* places = grid.places.data();
   for (Primitive& primitive : mesh.primitives) {
@@ -297,7 +310,8 @@ void roundMesh(Mesh& mesh, const MeshGrid& grid) {
       const glm::bvec3 onBox = glm::equal(position, grid.box.min) || glm::equal(position, grid.box.max);
       const bool joinsTile = grid.open[places[vertex]] && glm::any(onBox && hasSides);
       const glm::vec3 own = stepsAt(places[vertex]);
-      for (int k = 0; k < 3; ++k) position[k] = roundToStep(position[k], joinsTile || onBox[k] ? finest : own[k]);
+      for (int k = 0; k < 3; ++k)
+        position[k] = roundToStep(position[k], joinsTile || (mayBeStacked && onBox[k]) ? finest : own[k]);
     }
     for (MorphTarget& target : primitive.targets) {
       for (size_t entry = 0; entry < target.positions.size(); ++entry) {
@@ -358,7 +372,8 @@ void roundPositions(Model& model, const PositionRounding& rounding, float tolera
   Neighbourhood neighbourhood(model, grids);
   neighbourhood.keepGaps();
   neighbourhood.sealBorders();
-  parallelFor(grids.size(), [&](size_t i) { roundMesh(model.meshes[i], grids[i]); });
+  parallelFor(grids.size(),
+              [&](size_t i) { roundMesh(model.meshes[i], grids[i], !rounding.neverStacked.contains(MeshId(i))); });
   roundBinds(model, grids);
 }
 

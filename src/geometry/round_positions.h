@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "model/model.h"
 
 namespace smelt {
@@ -12,9 +14,10 @@ constexpr float kPositionSpacing = 1.0f / 26000;
 float drawnSize(const Model& model);
 
 struct PositionRounding {
-  float size = 0;               // the diagonal, in metres, of the most that is seen at once
-  float stepsAlongMesh = 4096;  // the fewest, however large that is
-  bool sealsOpenEdges = false;  // for meshes whose neighbours are in another file
+  float size = 0;                      // the diagonal, in metres, of the most that is seen at once
+  float stepsAlongMesh = 4096;         // the fewest, however large that is
+  bool sealsOpenEdges = false;         // for meshes whose neighbours are in another file
+  std::set<MeshId> neverStacked = {};  // no copy stands against the sides of their boxes, which need not stay exact
 };
 
 /// Rounds positions, their morphs and the skins' bind matrices to powers of two, so that they compress well as floats.

@@ -150,6 +150,8 @@ struct Order {
 const Order& smallestOrder(const Primitive& primitive, const std::vector<Order>& orders, const PrimitiveSize& sizeOf) {
   // A part of a large mesh tells as much as all of it.
   constexpr size_t kMostTriedCorners = 3 * size_t{8192};
+  // A lesser gain than one part in this is lost again once the primitive shares its streams with others.
+  constexpr size_t kFewestGained = 64;
   std::vector<bool> tried(primitive.vertexCount());
   for (size_t i = 0; i < std::min(primitive.indices.size(), kMostTriedCorners); ++i)
     tried[orders.back().indices[i]] = true;
@@ -164,7 +166,7 @@ const Order& smallestOrder(const Primitive& primitive, const std::vector<Order>&
     // Morphs follow the positions, and are left out to save time.
     Primitive sample = partOf(primitive, indices).primitive;
     orderVertices(sample, order.joinsCopies ? firstAtSamePlace(sample.positions) : std::vector<uint32_t>());
-    if (const size_t size = sizeOf(sample); size < least) {
+    if (const size_t size = sizeOf(sample); size < least - least / kFewestGained) {
       least = size;
       best = &order;
     }

@@ -11,10 +11,12 @@ namespace smelt {
 constexpr std::string_view kBodiesExtension = "KHR_physics_rigid_bodies";
 constexpr std::string_view kShapesExtension = "KHR_implicit_shapes";
 
-/// These two never ship. The first marks a node that the game may move. The second is on a node named `_LOD0`, and
-/// lists the distances in its own space from which each further level shows; one more says when none does.
+/// These three never ship. The first marks a node that the game may move. The second is on a node named `_LOD0`, and
+/// lists the distances in its own space from which each further level shows; one more says when none does. The third
+/// marks a node whose mesh went to another, so that it is not taken for a marker.
 constexpr std::string_view kMovesExtension = "SMELT_moves";
 constexpr std::string_view kLodDistancesExtension = "SMELT_lod_distances";
+constexpr std::string_view kEmptiedExtension = "SMELT_emptied";
 
 /// Has the node collide as the mesh on `geometry`, a node of no scene.
 Extension meshCollider(NodeId geometry, bool isConvex, bool isTrigger);

@@ -7,7 +7,6 @@
 #include "core/encoding.h"
 #include "core/json.h"
 #include "formats/gltf/document.h"
-#include "formats/gltf/vertex_codec.h"
 #include "platform/parallel.h"
 
 namespace smelt::gltf {
@@ -16,13 +15,13 @@ namespace {
 constexpr int kVertexTarget = 34962;
 constexpr int kIndexTarget = 34963;
 
-Bytes encode(const Format& format, const std::vector<ByteView>& pieces, Codec codec) {
+Bytes encode(const Format& format, const std::vector<ByteView>& pieces, Codec codec, Effort effort) {
   Bytes data;
   for (const ByteView piece : pieces) append(data, piece);
   const size_t stride = format.stride();
   const size_t count = data.size() / stride;
   if (format.use == Use::Vertices || format.use == Use::Other)
-    return encodeAttributes(data, stride, codec == Codec::Khr);
+    return encodeAttributes(data, stride, codec == Codec::Khr, effort);
   Bytes packed;
   std::vector<uint32_t> indices(count);
   for (size_t i = 0; i < count; ++i) std::memcpy(&indices[i], &data[i * stride], stride);
@@ -150,7 +149,7 @@ std::vector<ByteView> BinaryBuilder::finish(Json& root, const std::function<std:
 
   std::vector<Bytes> packed(compresses() ? views_.size() : 0);
   parallelFor(packed.size(), [&](size_t i) {
-    if (!views_[i].raw) packed[i] = encode(views_[i].format, views_[i].pieces, codec_);
+    if (!views_[i].raw) packed[i] = encode(views_[i].format, views_[i].pieces, codec_, effort_);
   });
 
   std::vector<ByteView> pieces;

@@ -10,6 +10,7 @@
 
 #include "core/json_fwd.h"
 #include "formats/gltf/constants.h"
+#include "formats/gltf/vertex_codec.h"
 #include "platform/bytes.h"
 
 namespace smelt::gltf {
@@ -45,7 +46,7 @@ struct Extremes {
 /// and equal ones are stored once.
 class BinaryBuilder {
  public:
-  explicit BinaryBuilder(Codec codec) : codec_(codec) {}
+  explicit BinaryBuilder(Codec codec, Effort effort = Effort::Full) : codec_(codec), effort_(effort) {}
 
   Codec codec() const { return codec_; }
   bool compresses() const { return codec_ != Codec::None; }
@@ -97,6 +98,7 @@ class BinaryBuilder {
   static Json describe(const Accessor& accessor);
 
   Codec codec_;
+  Effort effort_;
   size_t buffer_ = 0;
   size_t separateBuffers_ = 0;
   std::deque<Bytes> kept_;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <optional>
 
+#include "formats/gltf/vertex_codec.h"
 #include "model/pose.h"
 #include "model/quantise.h"
 
@@ -14,6 +15,8 @@ namespace {
 
 constexpr int kExponentRange = 100;
 constexpr int kMantissaBits = 23;
+// In a shorter stream, there is too little to gain from trying other exponents.
+constexpr size_t kFewestToTry = 64;
 // A value this near to a point of a grid was rounded to it.
 constexpr float kOnGrid = 2e-6f;
 
@@ -42,6 +45,23 @@ int commonExponent(const std::array<uint64_t, 2 * kExponentRange + 1>& counts) {
   return static_cast<int>(best) - kExponentRange;
 }
 
+// One component of each element, with the exponent `common` wherever that can hold it.
+std::vector<uint32_t> wordsOf(std::span<const float> values, uint32_t components, size_t column, int common) {
+  std::vector<uint32_t> words;
+  words.reserve(values.size() / components);
+  for (size_t at = column; at < values.size(); at += components) {
+    int exponent = common;
+    int32_t mantissa = 0;
+    if (values[at] != 0) {
+      const auto [lowest, highest] = bitRangeOf(values[at]);
+      exponent = std::clamp(common, highest - kMantissaBits + 1, lowest);
+      mantissa = static_cast<int32_t>(values[at] * std::bit_cast<float>(static_cast<uint32_t>(127 - exponent) << 23));
+    }
+    words.push_back(static_cast<uint32_t>(exponent) << 24 | (static_cast<uint32_t>(mantissa) & 0xFFFFFF));
+  }
+  return words;
+}
+
 glm::vec2 nearestOctahedral(const glm::vec3& direction, int bits) {
   return glm::floor(toOctahedral(direction) * static_cast<float>(unitOf(bits)) + 0.5f);
 }
@@ -68,16 +88,21 @@ Bytes toExponentialFilter(std::span<const float> values, uint32_t components) {
       ++counts[lowest + kExponentRange];
     }
     const int common = commonExponent(counts);
-    for (size_t at = column; at < values.size(); at += components) {
-      int exponent = common;
-      int32_t mantissa = 0;
-      if (values[at] != 0) {
-        const auto [lowest, highest] = bitRangeOf(values[at]);
-        exponent = std::clamp(common, highest - kMantissaBits + 1, lowest);
-        mantissa = static_cast<int32_t>(values[at] * std::bit_cast<float>(static_cast<uint32_t>(127 - exponent) << 23));
+    std::vector<uint32_t> best = wordsOf(values, components, column, common);
+    // Where some values are finer than the rest, a whole byte more often costs less: it is zero for all the others.
+    const auto finest =
+        static_cast<int>(std::ranges::find_if(counts, [](uint64_t count) { return count > 0; }) - counts.begin()) -
+        kExponentRange;
+    if (finest < common && best.size() >= kFewestToTry) {
+      size_t least = estimateAttributes(bytesOf(best), 4);
+      for (const int finer : {common - 7, common - 8, common - 9}) {
+        std::vector<uint32_t> tried = wordsOf(values, components, column, std::max(finer, -kExponentRange));
+        const size_t size = estimateAttributes(bytesOf(tried), 4);
+        if (size < least) best = std::move(tried);
+        least = std::min(least, size);
       }
-      words[at] = static_cast<uint32_t>(exponent) << 24 | (static_cast<uint32_t>(mantissa) & 0xFFFFFF);
     }
+    for (size_t i = 0; i < best.size(); ++i) words[i * components + column] = best[i];
   }
   return copyOf(bytesOf(words));
 }

@@ -73,7 +73,7 @@ uint32_t withDifference(uint32_t before, uint32_t difference, int bits) {
 
 struct Style {
   int version = 0;
-  int banned = 0;  // the sum of the widths that are not to be used
+  std::array<int, 4> banned{};  // for each byte of a word, the sum of the widths that are not to be used
   ChannelMode mode = kByteDeltas;
 };
 
@@ -153,9 +153,9 @@ Bytes encodeInStyle(ByteView elements, size_t stride, const Style& style) {
       }
       for (size_t k = 0; k < 4; ++k) {
         if (style.version == 0) {
-          encodeGroups(planes[k], length, widthsOf(0, 0), style.banned, out);
+          encodeGroups(planes[k], length, widthsOf(0, 0), style.banned[k], out);
         } else {
-          const Control control = encodePlane(planes[k], length, style.banned, out);
+          const Control control = encodePlane(planes[k], length, style.banned[k], out);
           out[controls + channel] |= static_cast<uint8_t>(control << (2 * k));
         }
       }
@@ -166,6 +166,18 @@ Bytes encodeInStyle(ByteView elements, size_t stride, const Style& style) {
   if (elements.empty()) out.resize(out.size() + stride);
   if (style.version) out.insert(out.end(), stride / 4, style.mode);
   return out;
+}
+
+// A long stream is judged by pieces from all along it.
+Bytes sampleOf(ByteView elements, size_t stride) {
+  constexpr size_t kPieces = 8;
+  constexpr size_t kPieceLength = 1024;
+  const size_t count = elements.size() / stride;
+  if (count <= kPieces * kPieceLength) return copyOf(elements);
+  Bytes sample;
+  for (size_t piece = 0; piece < kPieces; ++piece)
+    append(sample, elements.subspan(count / kPieces * piece * stride, kPieceLength * stride));
+  return sample;
 }
 
 // Takes a plane off the front of `data`, or returns false if that is too short.
@@ -245,23 +257,27 @@ size_t downloadSize(ByteView bytes) {
          bytes.size() / kBytesPerUncompressedByte;
 }
 
-Bytes encodeAttributes(ByteView elements, size_t stride, int version) {
-  // A long stream is judged by pieces from all along it.
-  constexpr size_t kPieces = 8;
-  constexpr size_t kPieceLength = 1024;
-  const size_t count = elements.size() / stride;
-  Bytes sample;
-  for (size_t piece = 0; count > kPieces * kPieceLength && piece < kPieces; ++piece)
-    append(sample, elements.subspan(count / kPieces * piece * stride, kPieceLength * stride));
+size_t estimateAttributes(ByteView elements, size_t stride) {
+  return downloadSize(encodeInStyle(sampleOf(elements, stride), stride, {.banned = {4, 4, 4, 4}}));
+}
+
+Bytes encodeAttributes(ByteView elements, size_t stride, int version, Effort effort) {
+  const Bytes sample = sampleOf(elements, stride);
   Style best{version};
   size_t least = SIZE_MAX;
+  const auto attempt = [&](const Style& style) {
+    const size_t size = downloadSize(encodeInStyle(sample, stride, style));
+    if (size < least) best = style;
+    least = std::min(least, size);
+  };
+  constexpr std::array kBans{0, 4, 1 + 2 + 4};
   for (int mode = kByteDeltas; mode <= version; ++mode) {
-    for (const int banned : {0, 4, 1 + 2 + 4}) {
-      const Style style{version, banned, static_cast<ChannelMode>(mode)};
-      const size_t size = downloadSize(encodeInStyle(sample.empty() ? elements : ByteView(sample), stride, style));
-      if (size >= least) continue;
-      least = size;
-      best = style;
+    for (const int banned : kBans) attempt({version, {banned, banned, banned, banned}, static_cast<ChannelMode>(mode)});
+  }
+  // Low bytes are noisy and high ones are sparse, so each may do best with other widths.
+  for (size_t k = 0; k < 4 && effort == Effort::Full; ++k) {
+    for (Style style = best; const int banned : kBans) {
+      if (std::exchange(style.banned[k], banned) != banned) attempt(style);
     }
   }
   return encodeInStyle(elements, stride, best);

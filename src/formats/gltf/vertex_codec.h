@@ -7,8 +7,14 @@
 /// meshopt's codec for attributes, in both versions, and its colour filter, as KHR_meshopt_compression specifies them.
 namespace smelt::gltf {
 
+/// A trial only compares sizes, and is not written.
+enum class Effort : uint8_t { Trial, Full };
+
 /// `stride` is a multiple of 4, up to 256. Of the many encodings of the data, this picks one that gzip shrinks well.
-Bytes encodeAttributes(ByteView elements, size_t stride, int version);
+Bytes encodeAttributes(ByteView elements, size_t stride, int version, Effort effort = Effort::Full);
+
+/// A quick guess at downloadSize of the encoded data, for comparing two forms of it.
+size_t estimateAttributes(ByteView elements, size_t stride);
 
 /// Empty if the data is damaged.
 std::optional<Bytes> decodeAttributes(ByteView packed, size_t count, size_t stride);

@@ -88,7 +88,7 @@ Bytes writeGlb(const Model& model, const GltfWriteOptions& options) {
 }
 
 size_t compressedSizeOf(const Primitive& primitive) {
-  gltf::BinaryBuilder builder(gltf::Codec::Ext);
+  gltf::BinaryBuilder builder(gltf::Codec::Ext, gltf::Effort::Trial);
   gltf::addAttributes(builder, primitive);
   gltf::addIndices(builder, primitive, {gltf::kTriangles});
   Json unused;

@@ -177,6 +177,7 @@ void GameParts::joinGroup(uint32_t group, const std::vector<NodeId>& nodes) {
   std::map<int, std::vector<std::pair<MeshId, glm::mat4>>> levels;
   for (const uint32_t index : groups_.at(group)) {
     const MeshId mesh = nodes[index] ? std::exchange(model_.nodes[nodes[index]].mesh, {}) : MeshId();
+    if (mesh) model_.nodes[nodes[index]].extensions.push_back({std::string(kEmptiedExtension), "{}"});
     glm::mat4 matrix(1);
     for (uint32_t at = index; mesh && at != group; at = objects[at].parent)
       matrix = toMatrix(model_.nodes[nodes[at]].local) * matrix;
