@@ -19,6 +19,7 @@
 #include "model/bounds.h"
 #include "model/hierarchy.h"
 #include "model/level_marks.h"
+#include "model/merge_equal.h"
 #include "model/mesh.h"
 #include "model/prune.h"
 #include "model/quantise.h"
@@ -120,6 +121,16 @@ void dropUnseenStreams(Model& model, const std::vector<bool>& kept, std::map<Mes
       dropUnseenStreams(model, mesh);
       level = std::move(mesh.primitives);
     }
+  }
+}
+
+// Many exporters write a mesh again for each copy of it.
+void shareEqualMeshes(Model& model, const BatchOptions& batching) {
+  const std::vector<MeshId> first = firstEqualMeshes(model);
+  for (size_t i = 0; i < model.nodes.size(); ++i) {
+    MeshId& mesh = model.nodes[i].mesh;
+    if (!mesh || batching.kept[i]) continue;
+    if (!batching.unmerged.contains(mesh) && !batching.unmerged.contains(first[mesh.index])) mesh = first[mesh.index];
   }
 }
 
@@ -258,6 +269,7 @@ BakedLevel bakeLevel(Model model, const ModelSettings& settings, Report& report)
   removeLevelMarks(model);
   dropUnseenStreams(model, batching.kept, authored);
   if (settings.weld) weld(model);
+  shareEqualMeshes(model, batching);
   std::ranges::copy(batchStaticMeshes(model, batching), std::back_inserter(emptied));
 
   BakedLevel level{.details = makeDetails(model, authored, batching.kept, settings)};

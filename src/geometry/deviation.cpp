@@ -24,9 +24,9 @@ constexpr float kPosesPerSecond = 15;
 // Bounds on the work, in sample points: for one pose, and for all.
 constexpr size_t kPointsAtRest = 400'000;
 constexpr size_t kPointsInMotion = 12'000'000;
-// In boxes of the tree: what the searches start with, and what each point adds, which is enough to reach a leaf.
-constexpr size_t kBoxesAtFirst = 1'000'000;
-constexpr size_t kBoxesPerPoint = 32;
+// In boxes and triangles tried: what the searches start with, and what each point adds.
+constexpr size_t kTriesAtFirst = 1'000'000;
+constexpr size_t kTriesPerPoint = 32;
 
 // Barycentric. A dense mesh needs only the first; vertices are sampled apart.
 constexpr std::array<glm::vec3, 7> kSamplePoints{{{1 / 3.0f, 1 / 3.0f, 1 / 3.0f},
@@ -57,7 +57,7 @@ class Side {
     const auto sample = [&](const glm::vec3& point) {
       // The last pose's nearest triangle is the best guess, and failing that the last point's.
       if (first && next) hints_[next] = hints_[next - 1];
-      budget_ += kBoxesPerPoint;
+      budget_ += kTriesPerPoint;
       farthest = std::max(farthest, other.tree_.nearest(point, farthest, hints_[next++], budget_));
     };
     const std::vector<glm::vec3>& positions = tree_.positions();
@@ -108,7 +108,7 @@ class Side {
   TriangleTree tree_;
   size_t pointsPerTriangle_ = 0;
   std::vector<uint32_t> hints_;
-  size_t budget_ = kBoxesAtFirst;
+  size_t budget_ = kTriesAtFirst;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 // 2. simplify/layers.cpp does the same for normals, UVs, colours and motion, so that a collapse also pays for changing
 //    how the surface looks. Motion stands for skin weights and morphs. A vertex on a seam or a hard edge has several
 //    values of one attribute, and each of those, with the triangle corners that share it, is called a wedge.
-// 3. simplify/collapser.cpp collapses the edges, cheapest first.
+// 3. simplify/collapser.cpp collapses the edges, cheapest first. simplify/edge_plan.cpp finds what each costs.
 // 4. simplify/extract.cpp turns what is left back into primitives.
 //
 // Topology is not kept: a hole may close, and a small loose piece may vanish, if that costs little enough.

@@ -173,7 +173,7 @@ class TriangleTree::Search {
   }
 
   void open(const Node& node) {
-    --budget_;
+    budget_ -= std::min<size_t>(budget_, 1 + node.count);
     if (node.count == 0) {
       const std::array distances{distanceToNode(node.first), distanceToNode(node.first + 1)};
       const uint32_t nearer = distances[1] < distances[0];

@@ -22,7 +22,7 @@ class TriangleTree {
   /// The squared distance to the nearest triangle, or to any that is within `enough` (also squared).
   /// `hint` names a triangle to start from, and receives the one found; start it at 0.
   float nearest(const glm::vec3& point, float enough, uint32_t& hint) const;
-  /// Also takes each box that it opens off `budget`, and settles for the best so far once that is spent.
+  /// Also takes each box and triangle that it tries off `budget`, and settles for the best so far once that is spent.
   float nearest(const glm::vec3& point, float enough, uint32_t& hint, size_t& budget) const;
 
   /// Whether a short segment crosses any triangle.

@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "core/first_equal.h"
+#include "model/mesh.h"
 #include "model/remap.h"
+#include "platform/bytes.h"
 
 namespace smelt {
 namespace {
@@ -54,7 +56,46 @@ size_t roundFactors(Material& material) {
   return hash + std::hash<std::string>()(material.extras + material.name);
 }
 
+bool isPlainMesh(const Mesh& mesh) {
+  const auto isBare = [](const Element& element) { return element.extras.empty() && element.extensions.empty(); };
+  return isBare(mesh) && std::ranges::all_of(mesh.primitives, [&](const Primitive& primitive) {
+           return isBare(primitive) && primitive.targets.empty() && primitive.variantMaterials.empty() &&
+                  primitive.custom.empty();
+         });
+}
+
+bool areEqualPrimitives(const Primitive& a, const Primitive& b) {
+  return a.material == b.material && a.topology == b.topology && a.indices == b.indices && a.positions == b.positions &&
+         a.normals == b.normals && a.tangents == b.tangents && a.uvs == b.uvs &&
+         std::ranges::equal(a.colors, b.colors, {}, &ColorSet::values, &ColorSet::values) &&
+         std::ranges::equal(a.influences, b.influences, {}, &InfluenceSet::joints, &InfluenceSet::joints) &&
+         std::ranges::equal(a.influences, b.influences, {}, &InfluenceSet::weights, &InfluenceSet::weights);
+}
+
 }  // namespace
+
+std::vector<MeshId> firstEqualMeshes(const Model& model) {
+  std::vector<size_t> hashes;
+  for (const Mesh& mesh : model.meshes) {
+    size_t hash = isPlainMesh(mesh) ? 0 : hashes.size();
+    const auto add = [&](const auto& stream, size_t) {
+      hash = hash * 31 + std::hash<std::string_view>()(asText(bytesOf(stream)));
+    };
+    for (const Primitive& primitive : mesh.primitives) {
+      hash = hash * 31 + primitive.material.index;
+      add(primitive.indices, 1);
+      forEachVertexStream(primitive, add);
+    }
+    hashes.push_back(hash);
+  }
+  const std::vector<uint32_t> first = firstEqual(
+      hashes.size(), [&](size_t i) { return hashes[i]; },
+      [&](size_t a, size_t b) {
+        return hashes[a] == hashes[b] && isPlainMesh(model.meshes[a]) && isPlainMesh(model.meshes[b]) &&
+               std::ranges::equal(model.meshes[a].primitives, model.meshes[b].primitives, areEqualPrimitives);
+      });
+  return {first.begin(), first.end()};
+}
 
 size_t mergeEqualMaterials(Model& model, Report& report) {
   mergeImages(model, report);

@@ -6,6 +6,7 @@
 #include "assembly/model_xml.h"
 #include "audio/decode.h"
 #include "avatar/rig_files.h"
+#include "bake/level.h"
 #include "builder/build.h"
 #include "cache/cache.h"
 #include "cache/journal.h"
@@ -19,6 +20,7 @@
 #include "formats/pmx/read.h"
 #include "formats/unreal/texture.h"
 #include "image/aseprite.h"
+#include "model/validate.h"
 #include "packs/unity/level.h"
 #include "packs/unity/load_source.h"
 #include "packs/unity/prefab_library.h"
@@ -103,6 +105,26 @@ void readUnreal(Bundle& bundle) {
   if (describeUnrealPackage(bundle.first, bundle.files, {}, bundle.report)) return loadFirst(bundle);
   const unreal::Package package = unreal::readPackage(bundle.files.read(bundle.first));
   if (package.asset().className == "Texture2D") decodeSource(readTextureAsset(package), unreal::Oodle(), bundle.report);
+}
+
+// A scene or a model as a level. Every file that would ship must be one that the glTF reader accepts.
+void readLevel(Bundle& bundle) {
+  unity::MetaScans scans;
+  const Model source = loadPackSource(bundle.first, bundle.files, scans, bundle.report, {.asLevel = true});
+  for (const ModelSettings& settings :
+       {ModelSettings{.level = true},
+        ModelSettings{.level = true, .keep = {"Door*"}, .colliders = "mesh", .cellSize = 4}}) {
+    BakedLevel level = bakeLevel(source, settings, bundle.report);
+    level.details.push_back(std::move(level.model));
+    for (const Model& model : level.details) {
+      try {
+        validate(model);
+        readGltf(writeGlb(model, {.compress = true}), bundle.first, bundle.files, bundle.report);
+      } catch (const Error& error) {
+        throw std::logic_error(error.what());
+      }
+    }
+  }
 }
 
 // The files that users write: smelt.json, sidecars, atlases, materials, outfits, fonts and model XML.
@@ -192,6 +214,7 @@ constexpr FuzzTarget kTargets[] = {
     {"pmx", readAlone<readPmx>},
     {"unity", readBundle<readUnity>},
     {"unreal", readBundle<readUnreal>},
+    {"level", readBundle<readLevel>},
     {"image", readImage},
     {"project", readBundle<readProject>},
     {"record", readRecords},

@@ -10,6 +10,8 @@
 #include "geometry/triangle_tree.h"
 #include "geometry/weld.h"
 #include "model/hierarchy.h"
+#include "model/morph_target.h"
+#include "model/skinning.h"
 #include "model/validate.h"
 #include "support/shapes.h"
 #include "support/workspace.h"
@@ -194,6 +196,37 @@ TEST(Simplify, NormalsUvsColoursAndWeightsAllCountAsError) {
       EXPECT_NEAR(interpolated, ramp(corners * glm::vec3(1 / 3.0f)), 0.1f) << "attribute " << attribute;
     }
   }
+}
+
+TEST(Simplify, AMeshTooLargeForTheCacheThinsEvenly) {
+  const Model source = test::modelOfShape(test::sphereShape(200));
+  for (const double ratio : {0.7, 0.1}) {
+    const Primitive level = simplified(source, {.ratio = ratio}).meshes[0].primitives[0];
+    EXPECT_NEAR(level.triangleCount(), ratio * 4 * 200 * 199, 2);
+    size_t northern = 0;
+    for (const uint32_t index : level.indices) northern += level.positions[index].y > 0;
+    EXPECT_NEAR(static_cast<double>(northern) / static_cast<double>(level.indices.size()), 0.5, 0.02) << ratio;
+  }
+}
+
+TEST(Simplify, ASparseMorphStaysSparseAndKeepsTwoPrimitivesJoined) {
+  Model model = test::modelOfShape(test::gridShape(24));
+  std::vector<Primitive>& halves = model.meshes[0].primitives;
+  transformPrimitive(halves.emplace_back(test::gridShape(24)), toMatrix({.translation = {1, 0, 0}}));
+  for (Primitive& half : halves) {
+    MorphTarget& bump = half.targets.emplace_back();
+    for (const glm::vec3& at : half.positions)
+      bump.positions.emplace_back(0, std::max(0.0f, 0.25f - glm::distance(at, {1, 0, 0.5f})), 0);
+    makeSparse(bump, half.vertexCount());
+  }
+  Model level = simplified(model, {.ratio = 0.1});
+  const size_t openAtRest = openEdges(level.meshes[0]);
+  for (Primitive& half : level.meshes[0].primitives) {
+    EXPECT_FALSE(half.targets[0].vertices.empty());
+    half.positions = poseVertices(half, std::vector{1.0f}, {}, glm::mat4(1), WithNormals::No).positions;
+    EXPECT_NEAR(std::ranges::max(half.positions, {}, [](const glm::vec3& at) { return at.y; }).y, 0.25f, 0.05f);
+  }
+  EXPECT_EQ(openEdges(level.meshes[0]), openAtRest);
 }
 
 TEST(Simplify, RandomTriangleSoupComesOutValid) {

@@ -5,9 +5,11 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "bake/lods.h"
+#include "formats/gltf/write.h"
 #include "geometry/transform_mesh.h"
 #include "geometry/weld.h"
 #include "model/hierarchy.h"
+#include "model/mesh.h"
 #include "model/skinning.h"
 #include "model/validate.h"
 #include "support/rigs.h"
@@ -133,6 +135,44 @@ TEST(Packing, FlatShadedTrianglesSurviveTheirNewOrder) {
   const Primitive packed = downloaded(test::modelOfShape(ball)).meshes[0].primitives[0];
   EXPECT_EQ(packed.indices.size(), ball.indices.size());
   EXPECT_NEAR(test::areaOf(packed), test::areaOf(ball), 1e-3);
+}
+
+TEST(Packing, TheShuffledFacesOfABuildingCostUnderHalfAByteAVertex) {
+  std::vector<Primitive> faces;
+  std::mt19937 random(1);
+  for (int brick = 0; brick < 1000; ++brick) {
+    const Primitive box =
+        placed(test::boxShape(), {.translation = glm::vec3(brick % 10, brick / 10 % 10, brick / 100) * 3.0f});
+    for (size_t at = 0; at < box.indices.size(); at += 6)
+      faces.push_back(partOf(box, std::span(box.indices).subspan(at, 6)).primitive);
+  }
+  for (size_t i = faces.size(); i > 1; --i) std::swap(faces[i - 1], faces[random() % i]);
+  Primitive whole;
+  for (const Primitive& face : faces) {
+    for (const uint32_t index : face.indices) whole.indices.push_back(index + whole.vertexCount());
+    whole.positions.insert(whole.positions.end(), face.positions.begin(), face.positions.end());
+    whole.normals.insert(whole.normals.end(), face.normals.begin(), face.normals.end());
+  }
+  const Primitive packed = downloaded(test::modelOfShape(whole)).meshes[0].primitives[0];
+  EXPECT_NEAR(test::areaOf(packed), 24'000, 1);
+  EXPECT_LT(compressedSizeOf(packed), 12'000U);
+}
+
+TEST(Packing, ASlopingSheetKeepsHalfItsGap) {
+  for (const glm::vec3& axis : {glm::vec3(1, 0, 0), glm::vec3(0.6f, 0, 0.8f), glm::vec3(0, 0.6f, 0.8f)}) {
+    for (const float angle : {0.02f, 0.3f, 0.8f, 1.57f}) {
+      const glm::quat turn = glm::angleAxis(angle, axis);
+      const glm::vec3 up = turn * glm::vec3(0, 1, 0);
+      Model model = test::modelOfShape(placed(test::gridShape(3), {{0.3f, 0.3f, 0.3f}, turn, glm::vec3(100)}));
+      const NodeId sheet = test::addShape(
+          model, "Sheet", placed(test::gridShape(4), {0.3f + turn * glm::vec3(20, 0.002f, 20), turn, glm::vec3(60)}));
+      const Model packed = downloaded(model);
+      for (const NodeId node : {NodeId(0), sheet}) {
+        for (const glm::vec3& point : worldPoints(packed, restPose(packed), node))
+          EXPECT_NEAR(glm::dot(point - 0.3f, up), node == sheet ? 0.002f : 0, 0.00052f) << angle;
+      }
+    }
+  }
 }
 
 // A chain of six bones, 0.3 m each, which carries a square at its tip.

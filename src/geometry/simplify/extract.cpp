@@ -42,7 +42,10 @@ std::vector<Origin> findOrigins(const Surface& surface, const Model& model) {
   std::vector<Origin> origins(surface.vertices.size());
   for (const Part& part : surface.parts) {
     const Primitive& primitive = primitiveOf(model, part);
+    std::vector<bool> tried(primitive.vertexCount());
     for (size_t i = 0; i < primitive.indices.size(); ++i) {
+      if (tried[primitive.indices[i]]) continue;
+      tried[primitive.indices[i]] = true;
       const uint32_t survivor = survivors[surface.firstVertices[3 * size_t{part.firstFace} + i]];
       const glm::vec3 offset =
           part.place(primitive.positions[primitive.indices[i]]) - surface.vertices[survivor].position;
