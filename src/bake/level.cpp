@@ -72,7 +72,8 @@ std::vector<bool> findKeptNodes(const Model& model, const ModelSettings& setting
 std::vector<NodeId> takeEmptiedMarks(Model& model) {
   std::vector<NodeId> emptied;
   for (size_t i = 0; i < model.nodes.size(); ++i) {
-    if (std::erase_if(model.nodes[i].extensions, [](const Extension& it) { return it.name == kEmptiedExtension; }))
+    if (std::erase_if(model.nodes[i].extensions.edit(),
+                      [](const Extension& it) { return it.name == kEmptiedExtension; }))
       emptied.emplace_back(i);
   }
   return emptied;

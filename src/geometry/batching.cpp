@@ -104,17 +104,20 @@ std::vector<NamedStream> streamsOf(const Batch& batch, std::span<const Member> m
   // Fine enough that the seams between tiles stay closed, and coarse enough to remove the noise of arithmetic.
   float moveStep = 0x1p-16f;
   float turnStep = 0x1p-20f;
-  // Where most are turned freely, they are scattered like rocks or trees, and may move by half a millimetre.
+  // Where most have a turn and a size of their own, they are scattered like rocks, and may move by half a millimetre.
   constexpr float kScatterStep = 0x1p-11f;
   constexpr float kWidestTurnStep = 0x1p-12f;
   float reach = 0;
-  size_t squares = 0;
+  size_t scattered = 0;
+  const Transform* previous = &batch.instances[members.back().index];
   for (const Member& member : members) {
     const Transform& instance = batch.instances[member.index];
-    squares += isSquare(instance);
+    scattered +=
+        !isSquare(instance) && glm::distance(instance.scale, previous->scale) > 0.001f * glm::length(instance.scale);
+    previous = &instance;
     for (int k = 0; k < 3; ++k) reach = std::max(reach, unit * radius * std::abs(instance.scale[k]));
   }
-  if (2 * squares < members.size() && std::isnormal(reach)) {
+  if (2 * scattered > members.size() && std::isnormal(reach)) {
     moveStep = stepWithin(kScatterStep / unit);
     turnStep = std::clamp(stepWithin(kScatterStep / (2 * reach)), turnStep, kWidestTurnStep);
   }

@@ -47,6 +47,18 @@ TEST(Level, CopiesOfAMeshBecomeInstancesThatStayWithinAMillimetre) {
   }
 }
 
+TEST(Level, TheTilesOfATurnedFloorStaySealed) {
+  Model model = test::emptyModel();
+  const glm::quat turn = glm::angleAxis(0.5f, glm::vec3(0, 1, 0));
+  for (int i = 0; i < 20; ++i)
+    model.nodes[test::addShape(model, "Tile", test::gridShape(4))].local = {turn * glm::vec3(i, 0, 0), turn};
+  const Model level = bakedAsLevel(model);
+  const std::vector<Transform> tiles = instancesOf(level.nodes.back());
+  ASSERT_EQ(tiles.size(), 20U);
+  for (size_t i = 1; i < tiles.size(); ++i)
+    EXPECT_LT(glm::distance(toMatrix(tiles[i - 1]) * glm::vec4(1, 0, 0, 1), toMatrix(tiles[i])[3]), 3e-5f);
+}
+
 TEST(Level, TheFarCornerOfAColliderStaysWithinThreeMillimetres) {
   for (const float size : {0.5f, 30.0f, 2000.0f}) {
     Model model = test::modelOfShape(test::boxShape());
