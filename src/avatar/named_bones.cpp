@@ -171,8 +171,8 @@ class NameReader {
                                [&](NodeId id) { return scoreOf(rig_, upper, slot, id); });
       candidates[slot].resize(std::min(candidates[slot].size(), kCandidates));
     }
-    // One bone of the three may have a name that is misspelt or unknown, if it is next to one that has not.
-    for (const auto& [slot, below] : {std::pair<size_t, size_t>{0, 1}, {1, 2}}) {
+    // A bone may have a name that is misspelt or unknown, if it carries one that has not.
+    for (const auto& [slot, below] : {std::pair<size_t, size_t>{1, 2}, {0, 1}}) {
       for (const NodeId id : Chain(candidates[below])) {
         NodeId parent = rig_.fileParents[id];
         while (parent && rig_.words[parent].isCopy && rig_.fileParents[parent]) parent = rig_.fileParents[parent];

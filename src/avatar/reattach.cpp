@@ -94,6 +94,22 @@ bool hangsInBody(const Rig& rig, const LoosePart& part, NodeId trunk, double gro
   });
 }
 
+// A weapon that was left at the origin lies at the feet, but is far larger than one, and no names make it part of a
+// leg.
+bool liesAtFeet(const Rig& rig, const LoosePart& part, double ground) {
+  const NodeId hip = rig.named[roleOf(Limb::UpperLeg, 0)];
+  if (!hip || std::ranges::any_of(rig.named, [&](NodeId id) { return id && rig.isUnderInFile(id, part.top); }))
+    return false;
+  const double leg = rig.at(hip).y - ground;
+  const bool isOnLeg =
+      rig.isUnder(part.nearest, hip) || rig.isUnder(part.nearest, rig.named[roleOf(Limb::UpperLeg, 1)]);
+  return isOnLeg && std::ranges::any_of(part.bones, [&](NodeId id) {
+           return std::ranges::any_of(rig.bones[id].flesh, [&](const SkinPoint& point) {
+             return glm::distance(Vec(point.position), part.anchor) > leg;
+           });
+         });
+}
+
 void joinParts(Rig& rig, double ground) {
   std::vector<LoosePart> loose = partsOf(rig, ground);
   if (loose.size() > kMaxParts) return;
@@ -118,7 +134,8 @@ void joinParts(Rig& rig, double ground) {
     next = indexOfBest(loose, [](const LoosePart& part) { return -part.distance; });
     if (loose.empty() || loose[next].distance > kTouching * rig.size) return;
     const LoosePart& part = loose[next];
-    if (hangsInBody(rig, part, trunk, ground) || rig.isUnder(part.nearest, part.top)) continue;
+    if (hangsInBody(rig, part, trunk, ground) || rig.isUnder(part.nearest, part.top) || liesAtFeet(rig, part, ground))
+      continue;
     NodeId holder = part.nearest;
     // Twins share a holder that is about as near to both, whatever the vertices' scatter says.
     for (const NodeId other : moved) {

@@ -1,6 +1,7 @@
 #include "model/pose.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include <glm/gtc/quaternion.hpp>
@@ -14,22 +15,66 @@ void store(const glm::quat& rotation, std::span<float> out) {
   for (int k = 0; k < 4; ++k) out[k] = rotation[k];
 }
 
-// The summed distance between where the joints rest and where they were bound, with bind space put at `space`.
-float misfit(const Skin& skin, const glm::mat4& space, std::span<const glm::mat4> rest) {
-  float sum = 0;
+// A posed skeleton has many joints that would tell the same.
+constexpr size_t kJointsAsked = 16;
+// How much better than the true space an askew one may fit a posed skeleton.
+constexpr float kAskewFit = 3;
+
+struct BoundJoint {
+  NodeId node;
+  glm::mat4 inverseBind;
+  glm::mat4 bind;
+};
+
+// Some exporters, Sketchfab's among them, give each joint without weights the identity, which says nothing of it.
+std::vector<BoundJoint> boundJointsOf(const Skin& skin) {
+  const auto blanks = static_cast<size_t>(std::ranges::count(skin.inverseBinds, glm::mat4(1)));
+  const bool skipsBlanks = blanks > 2 && blanks < skin.joints.size();
+  std::vector<BoundJoint> joints;
   for (size_t j = 0; j < skin.joints.size(); ++j) {
-    sum += glm::distance(space * glm::inverse(skin.inverseBinds[j])[3], rest[skin.joints[j].index][3]);
+    const glm::mat4& matrix = skin.inverseBinds[j];
+    if (glm::determinant(matrix) != 0 && !(skipsBlanks && matrix == glm::mat4(1)))
+      joints.push_back({skin.joints[j], matrix, glm::inverse(matrix)});
   }
-  return sum;
+  return joints;
+}
+
+// The nearest matrix that only swaps, flips and scales the axes.
+glm::mat3 alongAxes(const glm::mat3& matrix) {
+  glm::mat3 snapped(0);
+  for (int k = 0; k < 3; ++k) {
+    const glm::vec3 size = glm::abs(matrix[k]);
+    const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+    snapped[k][axis] = glm::sign(matrix[k][axis]) * glm::length(matrix[k]);
+  }
+  return glm::determinant(snapped) != 0 ? snapped : matrix;
 }
 
 // Inverse binds start from the mesh's own space, and exporters disagree on where that is in the world: at the origin,
-// at the mesh's node, or (once quantised) somewhere that only a joint can tell.
-glm::mat4 bindSpace(const Skin& skin, const glm::mat4& meshWorld, std::span<const glm::mat4> rest) {
-  const glm::mat4 origin(1);
-  const glm::mat4 declared = misfit(skin, meshWorld, rest) < misfit(skin, origin, rest) ? meshWorld : origin;
-  const glm::mat4 implied = rest[skin.joints[0].index] * skin.inverseBinds[0];
-  return misfit(skin, declared, rest) <= 2 * misfit(skin, implied, rest) ? declared : implied;
+// at the mesh's node, there in other axes or units, or (once quantised) somewhere that only a joint can tell. A joint
+// that rests in a pose tells it a little askew, so the others come first.
+glm::mat4 bindSpace(std::span<const BoundJoint> joints, const glm::mat4& meshWorld, std::span<const glm::mat4> rest) {
+  // The summed distance between where the joints rest and where they were bound.
+  const auto misfit = [&](const glm::mat4& space) {
+    float sum = 0;
+    for (const BoundJoint& joint : joints) sum += glm::distance(space * joint.bind[3], rest[joint.node.index][3]);
+    return sum;
+  };
+  std::vector<glm::mat4> told;
+  std::array<std::vector<glm::mat4>, 3> guesses{{{glm::mat4(1), meshWorld}}};  // the likeliest first
+  for (size_t j = 0; j < joints.size(); j += joints.size() / kJointsAsked + 1) {
+    const glm::mat4& place = rest[joints[j].node.index];
+    const glm::mat4 axes(alongAxes(told.emplace_back(place * joints[j].inverseBind)));
+    const auto at = [&](const glm::vec3& origin) { return glm::mat4(axes[0], axes[1], axes[2], glm::vec4(origin, 1)); };
+    guesses[1].insert(guesses[1].end(), {axes, at(meshWorld[3])});
+    guesses[2].push_back(at(place[3] - axes * joints[j].bind[3]));
+  }
+  const glm::mat4 implied = std::ranges::min(told, {}, misfit);
+  for (const std::vector<glm::mat4>& spaces : guesses) {
+    const glm::mat4 best = std::ranges::min(spaces, {}, misfit);
+    if (misfit(best) <= kAskewFit * misfit(implied)) return best;
+  }
+  return implied;
 }
 
 }  // namespace
@@ -54,12 +99,12 @@ Pose bindPose(const Model& model) {
   std::vector<std::optional<glm::mat4>> bound(model.nodes.size());
   for (size_t i = 0; i < model.nodes.size(); ++i) {
     if (!model.nodes[i].skin) continue;
-    const Skin& skin = model.skins[model.nodes[i].skin];
-    if (skin.joints.empty()) continue;
-    const glm::mat4 space = bindSpace(skin, rest[i], rest);
-    for (size_t j = 0; j < skin.joints.size(); ++j) {
-      std::optional<glm::mat4>& joint = bound[skin.joints[j].index];
-      if (!joint && glm::determinant(skin.inverseBinds[j]) != 0) joint = space * glm::inverse(skin.inverseBinds[j]);
+    const std::vector<BoundJoint> joints = boundJointsOf(model.skins[model.nodes[i].skin]);
+    if (std::ranges::all_of(joints, [&](const BoundJoint& joint) { return bound[joint.node.index].has_value(); }))
+      continue;
+    const glm::mat4 space = bindSpace(joints, rest[i], rest);
+    for (const BoundJoint& joint : joints) {
+      if (!bound[joint.node.index]) bound[joint.node.index] = space * joint.bind;
     }
   }
 

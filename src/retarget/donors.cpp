@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "retarget/add_clips.h"
 #include "retarget/capture.h"
+#include "retarget/even_scale.h"
 #include "retarget/rest_pose.h"
 #include "retarget/rig_matching.h"
 
@@ -168,6 +169,11 @@ std::vector<Donor> loadDonors(const Model& target, const RetargetSettings& setti
     donors.push_back(std::move(donor));
   }
   for (const std::string& name : settings.anim) loader.addClips(donors.front(), loader.load(name, true));
+  for (Donor& donor : donors) {
+    Report own;
+    inFile(donor.name, [&] { evenOutScales(donor.model, settings.fps, own); });
+    report.addMessages(own, donor.name);
+  }
   return donors;
 }
 

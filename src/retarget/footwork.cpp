@@ -25,6 +25,8 @@ constexpr double kMaxDrop = 0.07;
 constexpr double kStrides[] = {1, 0.95, 0.9, 0.85, 0.8, 0.75};
 // Of a leg's length: a goal this near is met.
 constexpr double kMet = 2e-5;
+// Of a leg's length: a sole may be this far in the ground for a moment, rather than snap the knee.
+constexpr double kUnseenDip = 0.03;
 // The sine of the steepest pitch to which an animal's trunk is forced.
 constexpr double kSteepest = 0.95;
 // Of a leg's length: a goal farther to the side is not worth laying the body on the ground for.
@@ -95,6 +97,7 @@ class Solver {
       softenLeg(target_.rig, legs_[i].joints, jerksOf(played_, donor_.body.legs[i].joints, timing_), footings_[i],
                 timing_, motion_);
     }
+    if (!onSteps_) liftOutOfGround();
     return {stride_, drops[0], rise_, outOfReach};
   }
 
@@ -274,6 +277,20 @@ class Solver {
       }
     }
     return outOfReach;
+  }
+
+  // Smoothing the knee of a short leg can swing a large foot into the ground. Bending it again would bring the snap
+  // back, so the body rises.
+  void liftOutOfGround() {
+    Curve depths(motion_.size());
+    for (size_t i = 0; i < legs_.size(); ++i) {
+      for (size_t f = 0; f < motion_.size(); ++f) {
+        const double floor = ratio_ * std::min(footings_[i].sole.heights[f], 0.0);
+        depths[f] = std::max(depths[f], floor - kUnseenDip * target_.legLength() - target_.soles[i].lowest(motion_[f]));
+      }
+    }
+    depths = envelopeOf(depths, timing_);
+    for (size_t f = 0; f < motion_.size(); ++f) target_.rig.carry(motion_[f], target_.top, {depths[f] * kUp});
   }
 
   const Stance& target_;

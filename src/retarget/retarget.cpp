@@ -9,6 +9,7 @@
 #include "model/find_clip.h"
 #include "platform/parallel.h"
 #include "retarget/add_clips.h"
+#include "retarget/even_scale.h"
 #include "retarget/morph_curves.h"
 #include "retarget/retargeter.h"
 #include "retarget/rig_matching.h"
@@ -123,6 +124,7 @@ std::vector<RetargetedClip> addRetargetedClips(Model& model, std::span<const Don
                                                Report& report) {
   std::vector<RetargetedClip> chosen = chooseClips(donors, settings.clips);
   std::vector<rig::Retargeter::Result> results(chosen.size());
+  evenOutScales(model, settings.fps, report);
   const rig::Rig target(model);
   for (const Donor& donor : donors) {
     std::vector<size_t> own;

@@ -4,6 +4,7 @@
 
 #include "model/pose.h"
 #include "retarget/capture.h"
+#include "retarget/even_scale.h"
 #include "retarget/measure.h"
 #include "retarget/reference_pose.h"
 #include "retarget/tail.h"
@@ -12,8 +13,6 @@
 namespace smelt::rig {
 namespace {
 
-// Between a node's largest and smallest scale. Exporters leave a few percent of noise, which does no visible harm.
-constexpr float kUnevenScale = 1.05f;
 // Frames times nodes of both rigs: about 3 GB of poses.
 constexpr double kMaxPlacements = 3e7;
 // Of a leg's length: a last pose whose joints are all this near to the first's closes a loop.
@@ -83,7 +82,7 @@ Timing timingOf(const Clip& clip, double fps, size_t nodes) {
 void rejectNonUniformScale(const Rig& rig, NodeId bone) {
   for (NodeId id = rig.fileParents[bone]; id; id = rig.fileParents[id]) {
     const glm::vec3 scale = glm::abs(rig.model.nodes[id].local.scale);
-    if (std::max({scale.x, scale.y, scale.z}) <= kUnevenScale * std::min({scale.x, scale.y, scale.z})) continue;
+    if (!isUneven(scale)) continue;
     throw Error(
         "retarget.non-uniform-scale",
         fmt::format("\"{}\" is scaled by {:.3g}, {:.3g} and {:.3g}, which would shear the bones under it as they turn",

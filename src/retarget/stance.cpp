@@ -12,8 +12,8 @@ constexpr double kRestOnGround = 0.1;
 constexpr double kStandsAlike = 0.1;
 // Degrees from the vertical. Capture skeletons rest with their legs spread, and the feet tilted along.
 constexpr double kSplayed = 10;
-// Of the body's size.
-constexpr double kAtPelvis = 0.01;
+// Of the body's size: points nearer than this are in one place.
+constexpr double kSamePlace = 0.01;
 
 RigPose moved(const Placement& change, RigPose pose) {
   for (Placement& placement : pose) placement = change * placement;
@@ -35,6 +35,22 @@ void flattenRaisedFoot(const Rig& rig, const Body& body, RigPose& pose) {
       std::ranges::minmax(body.legs, {}, [&](const Leg& leg) { return pose[leg.foot()].position.y; });
   const double angle = angleAbout(kLeft, instep(raised), instep(flat));
   if (glm::degrees(std::abs(angle)) > kSplayed) rig.turn(pose, raised.foot(), glm::angleAxis(angle, kLeft));
+}
+
+// A prop or a piece of a face may be skinned in one place and then moved to where it belongs. No clip of another rig
+// will put it there, so it keeps the offset that it has at rest.
+void keepRestOffsets(const Rig& rig, NodeId top, RigPose& pose) {
+  if (!rig.named[roleOf(Trunk::Hips)]) return;
+  ByNode<int> carriesRole(pose.size());
+  for (const NodeId role : rig.named) {
+    for (NodeId id = role; id && !carriesRole[id]; id = rig.bones[id].parent) carriesRole[id] = 1;
+  }
+  for (const NodeId id : rig.subtree(top)) {
+    const NodeId parent = rig.fileParents[id];
+    if (carriesRole[id] || id == top || !parent || parent != rig.bones[id].parent) continue;
+    const Vec shift = pose[parent] * Vec(rig.model.nodes[id].local.translation) - pose[id].position;
+    if (glm::length(shift) > kSamePlace * rig.size) rig.carry(pose, id, {shift});
+  }
 }
 
 // A foot without a skin of its own has the shin's, or else a flat sole under its joints.
@@ -72,7 +88,7 @@ NodeId topOf(const Rig& rig, const Body& body) {
   const NodeId centre = rig.fileParents[top];
   const bool isBiped = centre && centre != body.root && centre == rig.bones[top].parent &&
                        rig.name(top).starts_with(rig.name(centre)) && rig.isCalled(top, {"pelvis"}) &&
-                       glm::distance(rig.at(centre), rig.at(top)) < kAtPelvis * rig.size;
+                       glm::distance(rig.at(centre), rig.at(top)) < kSamePlace * rig.size;
   return isBiped ? centre : top;
 }
 
@@ -90,6 +106,7 @@ Stance::Stance(const Rig& source, const Body& shape)
     closeSplayedLegs(rig, body, bind);
     flattenRaisedFoot(rig, body, bind);
   }
+  if (rig.hasFlesh) keepRestOffsets(rig, top, bind);
   double meanForward = 0;
   for (const Leg& leg : body.legs) {
     soles.push_back(soleOf(rig, bind, leg));

@@ -4,6 +4,7 @@
 
 #include "avatar/avatar.h"
 #include "core/report.h"
+#include "model/hierarchy.h"
 #include "support/toys.h"
 
 namespace smelt::test {
@@ -158,6 +159,35 @@ TEST(AvatarByNames, AHeadWithoutItsNameIsTheBulkOnTheNeckAndComesWithAWarning) {
   const Reading reading = readingOf(toyOf(bones), {"Head"});
   EXPECT_THAT(reading.bones, ElementsAreArray({"Hub003"}));
   EXPECT_THAT(reading.avatar.uncertainties, testing::Contains(testing::HasSubstr("no bone is called a head")));
+}
+
+TEST(AvatarByNames, TwoMisspeltBonesAboveAFootAreItsLeg) {
+  Model model = toyPerson();
+  model.nodes[nodeNamed(model, "femur.R")].name = "Upper_Reg_R";
+  model.nodes[nodeNamed(model, "shin.R")].name = "Lower_Reg_R";
+  EXPECT_EQ(rig::Rig(model).named[rig::roleOf(rig::Limb::UpperLeg, 1)], nodeNamed(model, "Upper_Reg_R"));
+}
+
+TEST(Rig, ASwordThatLiesAtTheFeetIsNoPartOfALeg) {
+  std::vector<ToyBone> bones = personBones();
+  bones.push_back({"sword", "", {0.05f, 0.02f, 0}, {0.05f, 0.02f, 1.3f}, 0.02f});
+  const Model model = toyOf(bones);
+  const rig::Rig rig(model);
+  EXPECT_FALSE(rig.isUnder(nodeNamed(model, "sword"), nodeNamed(model, "pelvis")));
+}
+
+TEST(Rig, TheBindPoseIsFoundInOtherAxesAndUnitsPastJointsWithBlankMatrices) {
+  std::vector<ToyBone> bones{{"c0", ""}, {"c1", "c0", {0, 1, 0}}, {"c2", "c1", {0, 1, 1}}};
+  std::ranges::copy(personBones(), std::back_inserter(bones));
+  Model model = toyOf(bones);
+  const glm::mat4 space = toMatrix({{}, turn(90, {1, 0, 0}), glm::vec3(100)});
+  for (glm::vec3& position : model.meshes[0].primitives[0].positions) position = space * glm::vec4(position, 1);
+  for (glm::mat4& matrix : model.skins[0].inverseBinds) matrix *= glm::inverse(space);
+  std::fill_n(model.skins[0].inverseBinds.begin(), 3, glm::mat4(1));
+  model.nodes[nodeNamed(model, "pelvis")].local.rotation = turn(10, {0, 1, 0});
+  model.nodes[nodeNamed(model, "back0")].local.rotation = turn(30, {1, 0, 0});
+  const rig::Rig rig(model);
+  EXPECT_TRUE(isNear(rig.at(nodeNamed(model, "ankle.L")), whereIs(toyPerson(), "ankle.L")));
 }
 
 TEST(Avatar, ShapeAloneTellsALongCollarboneFromAnUpperArm) {

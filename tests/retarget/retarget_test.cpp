@@ -234,6 +234,15 @@ TEST(RootMotion, AClimbStaysOnTheHips) {
   EXPECT_NEAR(whereIs(result, "pelvis", 1).y - whereIs(result, "pelvis", 0).y, 0.18f, 0.01f);
 }
 
+TEST(Transfer, APropThatWasMovedAfterSkinningStaysWhereItRests) {
+  std::vector<ToyBone> bones = personBones();
+  bones.push_back({"axe", "back1", {2, 1.3f, 0}, {2, 1.6f, 0}, 0.02f});
+  Model armed = toyOf(bones);
+  armed.nodes[nodeNamed(armed, "axe")].local.translation = {0, 0, -0.2f};
+  const Model result = retargeted(armed, stranger(walker()));
+  EXPECT_NEAR(glm::distance(whereIs(result, "axe", 0.5f), whereIs(result, "back1", 0.5f)), 0.2f, 1e-4f);
+}
+
 TEST(Transfer, AMittenCurlsEveryFinger) {
   std::vector<ToyBone> bones = personBones();
   std::erase_if(bones,
@@ -283,9 +292,25 @@ TEST(Retarget, BadInputIsNamed) {
   const Message unknown = errorOf([] { retargeted(toyPerson(), walker(), {.clips = {"wlak"}}); });
   EXPECT_EQ(unknown.code, "retarget.unknown-clip");
   EXPECT_THAT(unknown.advice, HasSubstr("walk"));
-  Model squashed = toyPerson();
-  squashed.nodes[0].local.scale.y = 0.7f;
-  EXPECT_EQ(errorOf([&] { retargeted(squashed, walker()); }).code, "retarget.non-uniform-scale");
+}
+
+TEST(Retarget, AnUnevenScaleAboveTheLimbsIsApplied) {
+  Model squashed = walker();
+  squashed.nodes[0].local.scale.y = 0.5f;
+  squashed.clips[0].name = "own";
+  const Model result = retargeted(squashed, stranger(walker()), {.keepClips = true});
+  Model own = result;
+  own.clips.pop_back();
+  for (const char* bone : {"skull", "ankle.L", "fore.R"}) {
+    EXPECT_TRUE(isNear(whereIs(result, bone), whereIs(squashed, bone))) << bone;
+    EXPECT_TRUE(isNear(whereIs(own, bone, 0.5f), whereIs(squashed, bone, 0.5f), 1e-3f)) << bone;
+  }
+  // The skin is as squashed as it was.
+  const glm::mat4 skin = restMatrices(result)[result.skins[0].joints[0].index] * result.skins[0].inverseBinds[0];
+  EXPECT_TRUE(isNear(skin * glm::vec4(1, 1, 1, 1), {1, 0.5f, 1}));
+  // A thigh that swings forwards no longer grows.
+  EXPECT_NEAR(glm::distance(whereIs(result, "femur.L", 0.5f), whereIs(result, "shin.L", 0.5f)),
+              glm::distance(whereIs(result, "femur.L"), whereIs(result, "shin.L")), 1e-4f);
 }
 
 TEST(Retarget, ABuildKeepsALibraryOnEveryCharacter) {

@@ -16,6 +16,7 @@
 #include "retarget/add_clips.h"
 #include "retarget/clip_files.h"
 #include "retarget/edit_clips.h"
+#include "retarget/even_scale.h"
 #include "retarget/retarget.h"
 
 namespace smelt {
@@ -72,10 +73,14 @@ Script loadScript(const Project& project, const std::string& id, Files& files) {
 // Clips that ship apart are made on the skeleton alone, so that they come out the same for every character on it.
 void prepareClips(Model& model, const ModelRecipe& recipe, const DonorSource& library, Report& report) {
   const bool isShared = recipe.clips.ship != "embedded" && !model.skins.empty();
+  std::vector<Donor> donors;
+  if (!recipe.retarget.from.empty()) {
+    donors = loadDonors(model, recipe.retarget, library, report);
+    evenOutScales(model, recipe.retarget.fps, report);  // so that the model and its bare skeleton stay alike
+  }
   Model bare = isShared ? bareSkeletonOf(model) : Model();
   Model& rig = isShared ? bare : model;
-  if (!recipe.retarget.from.empty()) {
-    const std::vector<Donor> donors = loadDonors(model, recipe.retarget, library, report);
+  if (!donors.empty()) {
     for (const RetargetedClip& added : addRetargetedClips(rig, donors, recipe.retarget, library, report)) {
       if (recipe.clips.ship == "library") markAsLibraryClip(rig.clips[added.clip]);
     }
