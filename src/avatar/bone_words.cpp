@@ -36,14 +36,13 @@ void addMisspellings(const Add& add) {
   add({Part::Hips}, {"pelvic"});
   add({Part::Spine}, {"spline"});
   add({Part::Collar}, {"clavical", "clavicule", "clavicula"});
-  add({Part::Shoulder}, {"should", "shoulders", "sholder", "shouder", "shoudler"});
+  add({Part::Shoulder}, {"should", "shoulders"});
   add({Part::LowerArm}, {"forarm", "ellbow"});
-  add({Part::Hand}, {"hnd", "wirst"});
-  add({Part::UpperLeg}, {"tigh", "thight", "tight", "thighs"});
+  add({Part::Hand}, {"hnd"});
+  add({Part::UpperLeg}, {"thight", "tight", "thighs"});
   add({Part::LowerLeg}, {"calve", "calves", "shank"});
   add({Part::Foot}, {"ancle"});
-  add({Part::Thumb}, {"thmb", "tumb"});
-  add({Part::Index}, {"indx", "point"});
+  add({Part::Index}, {"point"});
   add({Part::Little}, {"pink", "pinkey"});
 }
 
@@ -215,6 +214,20 @@ Words knownWordsIn(std::string_view word) {
   return tails[0];
 }
 
+// A limb's word that lacks one letter, or has two swapped, as in "anke" and "wirst". Any looser match would take a
+// spike for a spine.
+Words misspeltAs(std::string_view word) {
+  for (const std::string meant :
+       {"ankle", "clavicle", "elbow", "forearm", "index", "pelvis", "shoulder", "thigh", "thumb", "wrist"}) {
+    for (size_t i = 1; i < meant.size(); ++i) {
+      std::string swapped = meant;
+      std::swap(swapped[i - 1], swapped[i]);
+      if (word == swapped || word == std::string(meant).erase(i, 1)) return {meant};
+    }
+  }
+  return {};
+}
+
 void dropSharedPrefix(ByNode<Words>& names, const std::vector<NodeId>& bones) {
   while (true) {
     std::map<std::string, size_t> uses;
@@ -289,7 +302,8 @@ BoneWords meaningOf(const Words& name) {
       for (const char digit : token.substr(0, 6)) words.numbers.back() = 10 * words.numbers.back() + (digit - '0');
       continue;
     }
-    const Words known = knownWordsIn(token);
+    Words known = knownWordsIn(token);
+    if (known.empty()) known = misspeltAs(token);
     words.unknownWords += known.empty();
     for (const std::string& word : known) {
       const Meaning& meaning = vocabulary().at(word);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <ranges>
 
 #include <glm/gtc/quaternion.hpp>
 
@@ -17,8 +18,8 @@ void store(const glm::quat& rotation, std::span<float> out) {
 
 // A posed skeleton has many joints that would tell the same.
 constexpr size_t kJointsAsked = 16;
-// How much better than the true space an askew one may fit a posed skeleton.
-constexpr float kAskewFit = 3;
+// How many times better than the true space an askew one may fit a posed skeleton.
+constexpr float kAskewFit = 10;
 
 struct BoundJoint {
   NodeId node;
@@ -69,12 +70,14 @@ glm::mat4 bindSpace(std::span<const BoundJoint> joints, const glm::mat4& meshWor
     guesses[1].insert(guesses[1].end(), {axes, at(meshWorld[3])});
     guesses[2].push_back(at(place[3] - axes * joints[j].bind[3]));
   }
-  const glm::mat4 implied = std::ranges::min(told, {}, misfit);
-  for (const std::vector<glm::mat4>& spaces : guesses) {
-    const glm::mat4 best = std::ranges::min(spaces, {}, misfit);
-    if (misfit(best) <= kAskewFit * misfit(implied)) return best;
+  glm::mat4 best = std::ranges::min(guesses.back(), {}, misfit);
+  const float least = misfit(best);
+  for (const std::vector<glm::mat4>& spaces : guesses | std::views::reverse) {
+    const glm::mat4 space = std::ranges::min(spaces, {}, misfit);
+    if (misfit(space) <= 2 * least) best = space;
   }
-  return implied;
+  const glm::mat4 askew = std::ranges::min(told, {}, misfit);
+  return kAskewFit * misfit(askew) < misfit(best) ? askew : best;
 }
 
 }  // namespace

@@ -87,6 +87,14 @@ class Loader {
     return donor;
   }
 
+  std::vector<unity::ClipRange> unityClipsOf(const std::string& name) const {
+    const Path file = locate(source_.folder, name, source_.files).text() + ".meta";
+    unity::ModelMeta meta;
+    // Loading the donor has reported whatever is wrong with it.
+    if (source_.files.exists(file)) ignoringErrors([&] { meta = unity::readModelMeta(*source_.files.read(file)); });
+    return meta.human.empty() ? std::vector<unity::ClipRange>() : meta.clips;
+  }
+
   void addClips(Donor& donor, const Donor& from) const {
     Report own;
     std::vector<Clip> clips = inFile(
@@ -166,6 +174,7 @@ std::vector<Donor> loadDonors(const Model& target, const RetargetSettings& setti
         reportRestPose(rig::restoreRestPose(donor.model), name, report);
       }
     }
+    donor.unityClips = loader.unityClipsOf(name);
     donors.push_back(std::move(donor));
   }
   for (const std::string& name : settings.anim) loader.addClips(donors.front(), loader.load(name, true));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/unity/meta.h"
 #include "packs/unity/load_source.h"
 #include "retarget/settings.h"
 
@@ -9,7 +10,8 @@ namespace smelt {
 struct Donor {
   std::string name;  // of its file, as the settings have it
   Model model;
-  std::vector<std::string> givenNames;  // of its clips in their files, before generic ones were replaced
+  std::vector<std::string> givenNames;            // of its clips in their files, before generic ones were replaced
+  std::vector<unity::ClipRange> unityClips = {};  // as its .meta has them, if that makes it a humanoid
 };
 
 /// Where the files that the settings name are.

@@ -27,6 +27,8 @@ constexpr double kStrides[] = {1, 0.95, 0.9, 0.85, 0.8, 0.75};
 constexpr double kMet = 2e-5;
 // Of a leg's length: a sole may be this far in the ground for a moment, rather than snap the knee.
 constexpr double kUnseenDip = 0.03;
+// Of the leg's bones: how far from the ankle a sole may reach and still roll in full. A person's reaches a quarter.
+constexpr double kLargeFoot = 0.45;
 // The sine of the steepest pitch to which an animal's trunk is forced.
 constexpr double kSteepest = 0.95;
 // Of a leg's length: a goal farther to the side is not worth laying the body on the ground for.
@@ -72,6 +74,7 @@ class Solver {
 
   Footwork solve() {
     if (options_.reach && !options_.stride && !onSteps_) shortenStubbySteps();
+    if (options_.reach && legs_.size() == kSides && !onSteps_) calmLargeFeet();
     placeTrunks();
     keepTrunkAboveGround();
     if (!options_.reach || legs_.empty()) return {stride_, Curve(motion_.size()), rise_, Curve(legs_.size())};
@@ -119,6 +122,32 @@ class Solver {
     if (legs_.size() != kSides || ratio_ * kStubby * donor_.rig.size < target_.rig.size) return;
     gait_ = std::max(naturalShareOf(target_, motion_), kLeastGait);
     pace_ = std::max(naturalShareOf(donor_, played_), kStrides[std::size(kStrides) - 1]);
+  }
+
+  // The length of a foot's sole from its ankle, in lengths of the leg's bones.
+  static double footSizeOf(const Stance& stance, size_t i) {
+    const Leg& leg = stance.body.legs[i];
+    double longest = 0;
+    for (const Vec& point : stance.soles[i].placed(stance.reference))
+      longest = std::max(longest, glm::length(level(point - stance.reference[leg.foot()].position)));
+    return longest / arcLengths(stance.reference, leg.joints).back();
+  }
+
+  // A foot as long as its leg cannot roll from heel to toe as a person's does: the ankle would rise to the hip, and the
+  // knee fold shut. Near the ground it tilts less, so that the heel rises no more than the leg can take.
+  void calmLargeFeet() {
+    for (size_t i = 0; i < kSides; ++i) {
+      const double share = std::max(kLargeFoot, footSizeOf(donor_, i)) / footSizeOf(target_, i);
+      const Leg& leg = target_.body.legs[i];
+      for (size_t f = 0; f < motion_.size() && share < 1; ++f) {
+        RigPose& pose = motion_[f];
+        const Vec up = turnBetween(target_.reference[leg.foot()], pose[leg.foot()]) * kUp;
+        const double stands = fade(degreesBetween(pose[leg.hip()].position - pose[leg.foot()].position, kUp), 55, 80) *
+                              fade(degreesBetween(up, kUp), 100, 150);
+        target_.rig.turn(pose, leg.foot(),
+                         glm::slerp(kNoTurn, swing(up, kUp), (1 - share) * stands * footings_[i].nearness[f]));
+      }
+    }
   }
 
   double heightOf(size_t girdle, size_t f) const {

@@ -23,6 +23,8 @@ constexpr double kStandingLeg = 35;
 // Degrees within which a clip that starts near +Z is taken to be made for it, and within which a bone is not turned.
 constexpr double kNearForward = 45;
 constexpr double kUnturned = 20;
+// Degrees. Hips that are turned farther from the way that they go belong to a sidestep.
+constexpr double kSideOn = 75;
 // Degrees. No animator's frame has both legs this upright.
 constexpr double kPlumb = 0.01;
 constexpr size_t kRestSamples = 48;
@@ -156,7 +158,12 @@ RestPose restoreRestPose(Model& model) {
   const auto isUnturned = [](const Quat& turn) {
     return glm::degrees(2 * std::acos(std::min(1.0, std::abs(turn.w)))) < kUnturned;
   };
-  const bool facesForward = glm::degrees(std::abs(start)) < kNearForward ||
+  // A fighter advances with the hips side-on.
+  const Vec trip = level(frames[kRestSamples - 1][hips].position - frames[0][hips].position);
+  const bool advances = glm::length(trip) > kAtOrigin * glm::length(betweenPair(*avatar, pose, Limb::UpperLeg) -
+                                                                    betweenPair(*avatar, pose, Limb::Foot)) &&
+                        degreesBetween(trip, kForward) < kUnturned && glm::degrees(std::abs(start)) < kSideOn;
+  const bool facesForward = glm::degrees(std::abs(start)) < kNearForward || advances ||
                             (glm::degrees(std::abs(start)) < 180 - kNearForward &&
                              (isUnturned(pose[hips].rotation) || isUnturned(localIn(rig, pose, hips).rotation)));
   constexpr double kQuarter = std::numbers::pi / 2;

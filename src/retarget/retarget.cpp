@@ -63,6 +63,14 @@ rig::RetargetOptions optionsOf(const RetargetSettings& settings, const rig::Tran
   return options;
 }
 
+rig::StartKept startKeptOf(const Donor& donor, const Clip& clip) {
+  const auto index = static_cast<size_t>(&clip - donor.model.clips.data());
+  const std::string& name = index < donor.givenNames.size() ? donor.givenNames[index] : clip.name;
+  const auto range = std::ranges::find(donor.unityClips, name, &unity::ClipRange::name);
+  if (range == donor.unityClips.end()) return {};
+  return {range->keepsOrientation, range->keepsPosition};
+}
+
 rig::DonorReference referenceCalled(const std::string& word) {
   using Kind = rig::DonorReference::Kind;
   return {word == "auto" ? Kind::Auto : word == "bind" ? Kind::Bind : Kind::Clip, word};
@@ -92,6 +100,10 @@ void reportClip(const std::string& name, rig::Retargeter::Result& result, Report
     report.warn("retarget.out-of-reach",
                 fmt::format("in \"{}\" a leg is too short to reach the ground where the donor's stands", name),
                 "A lower --root-scale shortens the strides.");
+  }
+  if (result.wasRecentred) {
+    report.note("retarget.recentred",
+                fmt::format("\"{}\" was turned to face forward or moved to the origin, as its .meta says", name));
   }
   if (result.startsAway) {
     report.warn("retarget.off-origin", fmt::format("\"{}\" starts far from the origin, as the donor's clip does", name),
@@ -147,7 +159,7 @@ std::vector<RetargetedClip> addRetargetedClips(Model& model, std::span<const Don
     inFile(donor.name, [&] {
       const rig::Retargeter retargeter(target, other, map, options);
       parallelFor(own.size(), [&](size_t i) {
-        results[own[i]] = retargeter.run(*clips[i]);
+        results[own[i]] = retargeter.run(*clips[i], startKeptOf(donor, *clips[i]));
         chosen[own[i]].donorFacing = map.donor.facing;
         chosen[own[i]].targetFacing = map.target.facing;
       });

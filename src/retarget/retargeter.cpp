@@ -46,6 +46,19 @@ void steerTo(const Stance& stance, double degrees, Motion& motion) {
   }
 }
 
+// Brings a clip that starts far off or turned away to the origin, facing forward. A lesser turn is a stance, and stays.
+bool recentre(const Stance& stance, const StartKept& kept, Motion& motion) {
+  const double heading = headingsOf(stance, {motion[0]})[0];
+  const Vec start = level(stance.pivot(motion[0]));
+  const Vec home = level(stance.pivot(stance.reference));
+  const bool turns = !kept.heading && glm::degrees(std::abs(heading)) > kTurnedAway;
+  const bool moves = !kept.position && glm::distance(start, home) > kAway * stance.legLength();
+  if (!turns && !moves) return false;
+  const Quat turn = glm::angleAxis(turns ? -heading : 0, kUp);
+  for (RigPose& pose : motion) stance.rig.carry(pose, stance.top, {(moves ? home : start) - turn * start, turn});
+  return true;
+}
+
 MetricList describeLegs(const Pairing& pairing) {
   MetricList rows;
   for (size_t i = 0; i < pairing.map.target.legs.size(); ++i) {
@@ -108,12 +121,13 @@ Retargeter::Retargeter(const Rig& target, const Rig& donor, const BoneMap& map, 
               {"aligned", std::move(aligned)}};
 }
 
-Retargeter::Result Retargeter::run(const Clip& clip) const {
+Retargeter::Result Retargeter::run(const Clip& clip, const StartKept& kept) const {
   const Stance& donor = pairing_.donor;
   const Stance& target = pairing_.target;
   Timing timing = timingOf(clip, options_.fps, donor.bind.size() + 3 * target.bind.size());
   Motion played = donor.play(clip, timing.times);
   if (!donor.rig.hasFlesh && (pairing_.twins.empty() || target.rig.hasFlesh)) settleCapture(donor, played);
+  const bool wasRecentred = recentre(donor, kept, played);
   timing.loops = closesLoop(donor, played);
   std::vector<SoleTrack> soles;
   for (const Hull& sole : donor.soles) soles.push_back(trackSole(sole, played, donor.legLength()));
@@ -146,6 +160,7 @@ Retargeter::Result Retargeter::run(const Clip& clip) const {
   result.clip.extras = marksOf(target, timing, outcome.played, footings, footwork.bodyDrop);
   result.metrics = measure(outcome);
   result.legs = measureLegs(outcome);
+  result.wasRecentred = wasRecentred;
   result.startsAway = glm::length(outcome.start) > kAway * target.legLength();
   result.startsTurned = glm::degrees(std::abs(headingsOf(target, {outcome.played[0]})[0])) > kTurnedAway;
   result.fallsShort =

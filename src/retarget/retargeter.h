@@ -22,6 +22,12 @@ struct RetargetOptions {
   double armSwing = 9;               // degrees; 0 also leaves hands and props in the floor
 };
 
+/// What of the place where a clip starts is meant. A capture may start anywhere on its stage.
+struct StartKept {
+  bool heading = true;
+  bool position = true;
+};
+
 /// Throws "retarget.non-uniform-scale" if a node above the bone is scaled more along one axis than another:
 /// turning the bone would then shear it.
 void rejectNonUniformScale(const Rig& rig, NodeId bone);
@@ -48,10 +54,11 @@ class Retargeter {
     bool fallsShort = false;  // a standing foot visibly misses its goal
     bool startsAway = false;  // from the origin
     bool startsTurned = false;
+    bool wasRecentred = false;
   };
 
   /// `clip` is one of the donor's. May be called on many threads at once.
-  Result run(const Clip& clip) const;
+  Result run(const Clip& clip, const StartKept& kept = {}) const;
 
  private:
   Pairing pairing_;

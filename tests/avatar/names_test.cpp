@@ -43,7 +43,8 @@ TEST(BoneWords, EachConventionNamesTheLeftThighAndForearm) {
                                                              {"Leg_Top_L", "ArmBottom.L"},
                                                              {"Muslo_izq", "AntebrazoIzquierdo"},
                                                              {"Oberschenkel.L", "Unterarm_links"},
-                                                             {"L_Thight", "L_Forarm"}};
+                                                             {"L_Thight", "L_Forarm"},
+                                                             {"L_tigh", "L_eblow"}};
   for (const auto& [thigh, forearm] : conventions) {
     Model model;
     const std::array ids{hang(model, thigh), hang(model, forearm), hang(model, "Armature")};

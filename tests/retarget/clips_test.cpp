@@ -1,6 +1,7 @@
 #include <random>
 
 #include <gmock/gmock.h>
+#include <glm/gtc/quaternion.hpp>
 
 #include "commands/clips.h"
 #include "commands/retarget.h"
@@ -124,6 +125,45 @@ TEST(RestPose, IsRebuiltWithoutChangingTheClip) {
     EXPECT_TRUE(isNear(whereIs(model, bone, 0.7f), whereIs(walking(), bone, 0.7f)));
   }
   EXPECT_EQ(rig::restoreRestPose(model), rig::RestPose::Kept);
+}
+
+TEST(RestPose, AFighterWhoAdvancesSideOnFacesForward) {
+  Model model = savedInMotion();
+  const NodeId pelvis = nodeNamed(model, "pelvis");
+  // As in a Biped, the axes of the hips say nothing of forward.
+  const glm::quat axes = turn(90, {0, 0, 1});
+  for (const NodeId child : model.nodes[pelvis].children) {
+    Transform& local = model.nodes[child].local;
+    local = {glm::conjugate(axes) * local.translation, glm::conjugate(axes) * local.rotation};
+  }
+  const glm::quat sideOn = turn(60, {0, 1, 0}) * axes;
+  model.clips[0].tracks = {moveTrack(pelvis, {0, 0.95f, 0}, {0, 0.95f, 1}), turnTrack(pelvis, sideOn, sideOn)};
+  EXPECT_EQ(rig::restoreRestPose(model), rig::RestPose::Rebuilt);
+  EXPECT_NEAR(whereIs(model, "femur.L").x, 0.1f, 0.01f);
+}
+
+TEST(Motion, ACaptureIsRecentredWhereItsUnityMetaSaysSo) {
+  const TempFolder folder;
+  Model donor = toyPerson();
+  const NodeId pelvis = nodeNamed(donor, "pelvis");
+  const glm::quat left = turn(90, {0, 1, 0});
+  donor.clips.add({{"slide"}, {moveTrack(pelvis, {3, 0.95f, 2}, {4, 0.95f, 2}), turnTrack(pelvis, left, left)}});
+  save(donor, (folder / "slide.glb").text());
+  save(toyPerson(), (folder / "man.glb").text());
+  const auto endWith = [&](const std::string& keeps) {
+    writeFile(folder / "slide.glb.meta",
+              asBytes("guid: 0123456789abcdef0123456789abcdef\nModelImporter:\n  animations:\n    clipAnimations:\n"
+                      "    - name: slide\n      keepOriginalOrientation: " +
+                      keeps + "\n      keepOriginalPositionXZ: " + keeps +
+                      "\n  humanDescription:\n    human:\n    - boneName: pelvis\n      humanName: Hips\n"));
+    Report report;
+    retargetFile(
+        {.target = folder / "man.glb", .output = folder / "out.glb", .settings = {.from = {folder / "slide.glb"}}},
+        report);
+    return whereIs(load((folder / "out.glb").text(), report), "pelvis", 1);
+  };
+  EXPECT_TRUE(isNear(endWith("0"), {0, 0.95f, 1}, 0.01f));
+  EXPECT_TRUE(isNear(endWith("1"), {4, 0.95f, 2}, 0.01f));
 }
 
 TEST(RestPose, ComesFromARigBesideTheClip) {

@@ -243,6 +243,14 @@ TEST(Transfer, APropThatWasMovedAfterSkinningStaysWhereItRests) {
   EXPECT_NEAR(glm::distance(whereIs(result, "axe", 0.5f), whereIs(result, "back1", 0.5f)), 0.2f, 1e-4f);
 }
 
+TEST(Footwork, AFootAsLongAsItsLegTiltsLessOnTheGround) {
+  const Model tiptoe = stranger(posed(toyPerson(), {{"ankle.L", turn(12, kX)}}));
+  std::vector<ToyBone> bones = personBones();
+  std::ranges::find(bones, "ball.L", &ToyBone::name)->tip.z = 0.82f;
+  EXPECT_NEAR(degreesApart(turnOf(retargeted(toyPerson(), tiptoe), "ankle.L", 1), kStill), 12, 0.5f);
+  EXPECT_NEAR(degreesApart(turnOf(retargeted(toyOf(bones), tiptoe), "ankle.L", 1), kStill), 5.4f, 0.5f);
+}
+
 TEST(Transfer, AMittenCurlsEveryFinger) {
   std::vector<ToyBone> bones = personBones();
   std::erase_if(bones,

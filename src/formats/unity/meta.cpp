@@ -68,7 +68,8 @@ ModelMeta readModelMeta(ByteView bytes) {
   meta.preserveHierarchy = meshes["preserveHierarchy"].flag();
   for (const Value& clip : importer["animations"]["clipAnimations"].items()) {
     meta.clips.push_back({std::string(clip["name"].text()), std::string(clip["takeName"].text()),
-                          clip["firstFrame"].number(), clip["lastFrame"].number()});
+                          clip["firstFrame"].number(), clip["lastFrame"].number(),
+                          clip["keepOriginalOrientation"].flag(true), clip["keepOriginalPositionXZ"].flag(true)});
   }
   for (const Value& bone : importer["humanDescription"]["human"].items()) {
     if (!bone["boneName"].text().empty())

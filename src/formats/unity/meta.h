@@ -21,6 +21,9 @@ struct ClipRange {
   std::string take;
   double firstFrame = 0;
   double lastFrame = 0;
+  // If not, Unity turns a humanoid's clip until the body starts facing forward, or moves it to start at the origin.
+  bool keepsOrientation = true;
+  bool keepsPosition = true;
 };
 
 struct ModelMeta {
