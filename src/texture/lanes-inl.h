@@ -11,6 +11,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <span>
 
 #include "image/simd.h"
 #include "texture/texel_block.h"
@@ -65,16 +66,55 @@ HWY_INLINE Floats byteOf(Ints words, int index) {
   return hn::ConvertTo(kFloats, hn::And(hn::ShiftRightSame(words, 8 * index), hn::Set(kInts, 0xFF)));
 }
 
-/// Transposes blocks into lanes. Spare lanes repeat the last of the `count` blocks that `blockAt` gives.
-template <class BlockAt>
-HWY_INLINE void loadPlanes(size_t count, int channels, Planes& planes, const BlockAt& blockAt) {
-  std::array<PerLane<int32_t>, kBlockTexels> texels;
-  for (size_t lane = 0; lane < kLanes; ++lane) {
-    const TexelBlock& block = blockAt(std::min(lane, count - 1));
-    for (int i = 0; i < kBlockTexels; ++i) texels[i][lane] = static_cast<int32_t>(block[i]);
+/// As many of `items` from `first` on as there are lanes.
+template <class Item>
+HWY_INLINE std::span<Item> batchAt(std::span<Item> items, size_t first) {
+  return items.subspan(first, std::min(kLanes, items.size() - first));
+}
+
+#if HWY_TARGET != HWY_SCALAR
+/// One row of every fourth block, side by side.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> rowOfEveryFourth(Tag tag, const TexelBlock* const* blocks, size_t row) {
+  if constexpr (hn::MaxLanes(Tag()) == kBlockSide) {
+    return hn::LoadU(tag, reinterpret_cast<const int32_t*>(&(*blocks[0])[row * kBlockSide]));
+  } else {
+    constexpr hn::Half<Tag> kHalf;
+    return hn::Combine(tag, rowOfEveryFourth(kHalf, blocks + hn::MaxLanes(kHalf), row),
+                       rowOfEveryFourth(kHalf, blocks, row));
   }
-  for (int channel = 0; channel < channels; ++channel) {
-    for (int i = 0; i < kBlockTexels; ++i) planes[channel][i] = byteOf(load(texels[i]), channel);
+}
+#endif
+
+/// The four texels of one row, with a block in each lane.
+HWY_INLINE std::array<Ints, kBlockSide> rowInLanes(const PerLane<const TexelBlock*>& blocks, size_t row) {
+  std::array<Ints, kBlockSide> texels;
+#if HWY_TARGET == HWY_SCALAR
+  for (size_t x = 0; x < kBlockSide; ++x)
+    texels[x] = hn::Set(kInts, static_cast<int32_t>((*blocks[0])[row * kBlockSide + x]));
+#else
+  for (size_t i = 0; i < kBlockSide; ++i) texels[i] = rowOfEveryFourth(kInts, &blocks[i], row);
+  // Interleaving twice transposes each group of four lanes.
+  for (int round = 0; round < 2; ++round) {
+    texels = {hn::InterleaveLower(kInts, texels[0], texels[2]), hn::InterleaveUpper(kInts, texels[0], texels[2]),
+              hn::InterleaveLower(kInts, texels[1], texels[3]), hn::InterleaveUpper(kInts, texels[1], texels[3])};
+  }
+#endif
+  return texels;
+}
+
+/// Transposes the first `Channels` of blocks into lanes. Spare lanes repeat the last of the `count` blocks that
+/// `blockAt` gives.
+template <int Channels, class BlockAt>
+HWY_INLINE void loadPlanes(size_t count, Planes& planes, const BlockAt& blockAt) {
+  PerLane<const TexelBlock*> blocks;
+  for (size_t lane = 0; lane < kLanes; ++lane) blocks[lane] = &blockAt(std::min(lane, count - 1));
+  for (size_t row = 0; row < kBlockSide; ++row) {
+    const std::array<Ints, kBlockSide> texels = rowInLanes(blocks, row);
+    for (size_t x = 0; x < kBlockSide; ++x) {
+      for (int channel = 0; channel < Channels; ++channel)
+        planes[channel][row * kBlockSide + x] = byteOf(texels[x], channel);
+    }
   }
 }
 

@@ -202,11 +202,11 @@ void tryModeInLanes(int mode, bool hasAlpha, std::span<const Trial> trials, std:
   const ModeTraits& traits = kTraits[mode];
   const auto partitions = std::span(subsets == 2 ? bc7::kTwoSubsets : bc7::kThreeSubsets).first(subsets == 1 ? 0 : 64);
   for (size_t first = 0; first < trials.size(); first += kLanes) {
-    const auto batch = trials.subspan(first, std::min(kLanes, trials.size() - first));
+    const auto batch = batchAt(trials, first);
     Fitted fitted;
     if (mode == kBc4 || mode == kBc1Clear) {
       Planes planes;
-      loadPlanes(batch.size(), mode == kBc4 ? 1 : 4, planes,
+      loadPlanes<4>(batch.size(), planes,
                  [&](size_t lane) -> const TexelBlock& { return blocks[batch[lane].block]; });
       (mode == kBc4 ? fitBc4 : fitBc1Clear)({mode, effort}, planes, fitted);
     } else {

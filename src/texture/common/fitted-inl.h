@@ -93,7 +93,7 @@ template <int C, class Mode>
 void fitBatch(const Mode& mode, int subsets, int planeCount, std::span<const uint32_t> partitions,
               std::span<const Trial> batch, std::span<const TexelBlock> blocks, Fitted& fitted) {
   Planes planes;
-  loadPlanes(batch.size(), C, planes, [&](size_t lane) -> const TexelBlock& { return blocks[batch[lane].block]; });
+  loadPlanes<C>(batch.size(), planes, [&](size_t lane) -> const TexelBlock& { return blocks[batch[lane].block]; });
   PerLane<int32_t> variants;
   for (size_t lane = 0; lane < kLanes; ++lane) {
     const uint8_t variant = batch[std::min(lane, batch.size() - 1)].variant;

@@ -27,6 +27,17 @@ struct Moments {
 
   static constexpr int product(int a, int b) { return C + a * C - a * (a - 1) / 2 + b - a; }
 
+  static HWY_INLINE Moments of(const Planes& planes, int texel) {
+    Moments moments;
+#pragma GCC unroll 4
+    for (int a = 0; a < C; ++a) {
+      moments.sums[a] = planes[a][texel];
+#pragma GCC unroll 4
+      for (int b = a; b < C; ++b) moments.sums[product(a, b)] = planes[a][texel] * planes[b][texel];
+    }
+    return moments;
+  }
+
   HWY_INLINE void add(const Moments& other) {
 #pragma GCC unroll 14
     for (int i = 0; i < kCount; ++i) sums[i] += other.sums[i];
@@ -82,18 +93,9 @@ template <int C>
 class BlockMoments {
  public:
   explicit BlockMoments(const Planes& planes) {
-    for (int i = 0; i < kBlockTexels; ++i) {
-#pragma GCC unroll 4
-      for (int a = 0; a < C; ++a) {
-        texels_[i].sums[a] = planes[a][i];
-#pragma GCC unroll 4
-        for (int b = a; b < C; ++b) texels_[i].sums[Moments<C>::product(a, b)] = planes[a][i] * planes[b][i];
-      }
-    }
+    for (int i = 0; i < kBlockTexels; ++i) texels_[i] = Moments<C>::of(planes, i);
     whole_ = sumOver(kEveryTexel);
   }
-
-  [[nodiscard]] const Moments<C>& whole() const { return whole_; }
 
   /// Offers each partition to `coarse` for 2-bit weights and, if given, to `fine` for 3-bit weights.
   HWY_NOINLINE void rankPartitions(std::span<const uint32_t> partitions, Ranking<kGuessCount>& coarse,
@@ -148,9 +150,18 @@ void scatter(const Ranking<kGuessCount>& ranking, std::span<const uint32_t> batc
 }
 
 template <int C>
-void measureLinesOf(const Planes& planes, std::span<const uint32_t> batch, std::span<Shape> shapes) {
-  const BlockMoments<C> moments(planes);
-  const Spread line = spreadOf(moments.whole(), kBlockTexels);
+HWY_INLINE Planes planesOf(std::span<const TexelBlock> blocks, std::span<const uint32_t> batch) {
+  Planes planes;
+  loadPlanes<C>(batch.size(), planes, [&](size_t lane) -> const TexelBlock& { return blocks[batch[lane]]; });
+  return planes;
+}
+
+template <int C>
+void measureLinesOf(std::span<const TexelBlock> blocks, std::span<const uint32_t> batch, std::span<Shape> shapes) {
+  const Planes planes = planesOf<C>(blocks, batch);
+  Moments<C> whole = Moments<C>::of(planes, 0);
+  for (int i = 1; i < kBlockTexels; ++i) whole.add(Moments<C>::of(planes, i));
+  const Spread line = spreadOf(whole, kBlockTexels);
   const auto total = spill(line.total);
   const auto offLine = spill(line.offLine);
   for (size_t lane = 0; lane < batch.size(); ++lane) {
@@ -159,17 +170,17 @@ void measureLinesOf(const Planes& planes, std::span<const uint32_t> batch, std::
   }
 
   Ranking<kGuessCount> secondPlane;
-  secondPlane.offer(spreadOf<C, 0>(moments.whole(), kBlockTexels).errorWith(2), 0);
-  secondPlane.offer(spreadOf<C, 1>(moments.whole(), kBlockTexels).errorWith(2), 1);
-  secondPlane.offer(spreadOf<C, 2>(moments.whole(), kBlockTexels).errorWith(2), 2);
-  if constexpr (C == 4) secondPlane.offer(spreadOf<C, 3>(moments.whole(), kBlockTexels).errorWith(2), 3);
+  secondPlane.offer(spreadOf<C, 0>(whole, kBlockTexels).errorWith(2), 0);
+  secondPlane.offer(spreadOf<C, 1>(whole, kBlockTexels).errorWith(2), 1);
+  secondPlane.offer(spreadOf<C, 2>(whole, kBlockTexels).errorWith(2), 2);
+  if constexpr (C == 4) secondPlane.offer(spreadOf<C, 3>(whole, kBlockTexels).errorWith(2), 3);
   scatter(secondPlane, batch, shapes, &Shape::secondPlane);
 }
 
 template <int C>
-void measurePartitionsOf(const Planes& planes, std::span<const uint32_t> batch,
+void measurePartitionsOf(std::span<const TexelBlock> blocks, std::span<const uint32_t> batch,
                          std::span<const PartitionFamily> families, std::span<Shape> shapes) {
-  const BlockMoments<C> moments(planes);
+  const BlockMoments<C> moments(planesOf<C>(blocks, batch));
   for (const PartitionFamily& family : families) {
     Ranking<kGuessCount> coarse;
     Ranking<kGuessCount> fine;
@@ -179,32 +190,18 @@ void measurePartitionsOf(const Planes& planes, std::span<const uint32_t> batch,
   }
 }
 
-template <class Measure>
-void eachBatch(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
-               const Measure& measure) {
-  for (size_t first = 0; first < which.size(); first += kLanes) {
-    const auto batch = which.subspan(first, std::min(kLanes, which.size() - first));
-    Planes planes;
-    loadPlanes(batch.size(), withAlpha ? 4 : 3, planes,
-               [&](size_t lane) -> const TexelBlock& { return blocks[batch[lane]]; });
-    measure(planes, batch);
-  }
-}
-
 }  // namespace
 
 void measureLinesInLanes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
                          std::span<Shape> shapes) {
-  eachBatch(blocks, which, withAlpha, [&](const Planes& planes, std::span<const uint32_t> batch) {
-    (withAlpha ? measureLinesOf<4> : measureLinesOf<3>)(planes, batch, shapes);
-  });
+  for (size_t first = 0; first < which.size(); first += kLanes)
+    (withAlpha ? measureLinesOf<4> : measureLinesOf<3>)(blocks, batchAt(which, first), shapes);
 }
 
 void measurePartitionsInLanes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, bool withAlpha,
                               std::span<const PartitionFamily> families, std::span<Shape> shapes) {
-  eachBatch(blocks, which, withAlpha, [&](const Planes& planes, std::span<const uint32_t> batch) {
-    (withAlpha ? measurePartitionsOf<4> : measurePartitionsOf<3>)(planes, batch, families, shapes);
-  });
+  for (size_t first = 0; first < which.size(); first += kLanes)
+    (withAlpha ? measurePartitionsOf<4> : measurePartitionsOf<3>)(blocks, batchAt(which, first), families, shapes);
 }
 
 }  // namespace smelt::blockwise::HWY_NAMESPACE

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace smelt::uastc {
 namespace {
@@ -91,9 +92,10 @@ uint32_t anchorsOf(uint32_t partition) {
   return anchors;
 }
 
-std::span<const int> storedChannels(const Mode& mode) {
-  static constexpr std::array<int, 4> kColour{0, 1, 2, 3};
-  static constexpr std::array<int, 2> kGreyAlpha{0, 3};
+constexpr std::array<int, 4> kColour{0, 1, 2, 3};
+constexpr std::array<int, 2> kGreyAlpha{0, 3};
+
+constexpr std::span<const int> storedChannels(const Mode& mode) {
   if (mode.channels == Channels::GreyAlpha) return kGreyAlpha;
   return std::span(kColour).first(mode.channels == Channels::Rgb ? 3 : 4);
 }
@@ -104,7 +106,7 @@ struct DigitGroup {
 };
 
 /// Up to five trits or three quints are stored together as one number.
-DigitGroup nextDigitGroup(const Mode& mode, size_t remaining) {
+constexpr DigitGroup nextDigitGroup(const Mode& mode, size_t remaining) {
   constexpr std::array<int, 6> kTritBits{0, 2, 4, 5, 7, 8};
   if (mode.endpointRadix == 5) return {3, 7};
   const size_t digits = std::min<size_t>(remaining, 5);
@@ -135,10 +137,10 @@ struct FieldReader {
 
 /// Visits, in stored order, the fields between the mode code and the endpoints.
 template <class BlockType, class Visitor>
-void visitHeader(BlockType& block, Visitor& field) {
+void visitHeader(int modeNumber, BlockType& block, Visitor& field) {
   auto& hints = block.hints;
-  const Mode& mode = kModes[block.mode];
-  if (block.mode == kSolidMode) {
+  const Mode& mode = kModes[modeNumber];
+  if (modeNumber == kSolidMode) {
     field(hints.etcDifferential, 1);
     field(hints.etcTables[0], 3);
     field(hints.solidSelector, 2);
@@ -146,11 +148,11 @@ void visitHeader(BlockType& block, Visitor& field) {
     return;
   }
   field(hints.bc1KeepsEndpoints, 1);
-  if (hasEtcBias(block.mode)) field(hints.bc1KeepsWeights, 1);
+  if (hasEtcBias(modeNumber)) field(hints.bc1KeepsWeights, 1);
   field(hints.etcFlip, 1);
   field(hints.etcDifferential, 1);
   for (auto& table : hints.etcTables) field(table, 3);
-  if (hasEtcBias(block.mode)) field(hints.etcBias, 5);
+  if (hasEtcBias(modeNumber)) field(hints.etcBias, 5);
   if (mode.channels != Channels::Rgb) {
     field(hints.alphaTable, 4);
     field(hints.alphaMultiplier, 4);
@@ -159,29 +161,30 @@ void visitHeader(BlockType& block, Visitor& field) {
   if (mode.planes > 1 && mode.channels != Channels::GreyAlpha) field(block.variant, 2);
 }
 
+template <int M>
 void writeEndpoints(const Block& block, FieldWriter& write) {
-  const Mode& mode = kModes[block.mode];
+  constexpr Mode kMode = kModes[M];
   std::array<uint8_t, kMaxEndpointValues> codes{};
   size_t count = 0;
-  for (int subset = 0; subset < mode.subsets; ++subset) {
-    for (const int channel : storedChannels(mode)) {
+  for (int subset = 0; subset < kMode.subsets; ++subset) {
+    for (const int channel : storedChannels(kMode)) {
       for (const uint32_t endpoint : block.endpoints[subset]) {
-        codes[count++] = kScales[block.mode].codeOf[channelOf(endpoint, channel)];
+        codes[count++] = kScales[M].codeOf[channelOf(endpoint, channel)];
       }
     }
   }
-  for (size_t first = 0; mode.endpointRadix > 1 && first < count;) {
-    const DigitGroup group = nextDigitGroup(mode, count - first);
+  for (size_t first = 0; kMode.endpointRadix > 1 && first < count;) {
+    const DigitGroup group = nextDigitGroup(kMode, count - first);
     uint32_t number = 0;
     for (size_t i = group.digits; i-- > 0;)
-      number = number * mode.endpointRadix + (codes[first + i] >> mode.endpointBits);
+      number = number * kMode.endpointRadix + (codes[first + i] >> kMode.endpointBits);
     write(number, group.bits);
     first += group.digits;
   }
   uint64_t lowBits = 0;
   for (size_t i = count; i-- > 0;)
-    lowBits = lowBits << mode.endpointBits | (codes[i] & ((1U << mode.endpointBits) - 1));
-  write(lowBits, static_cast<int>(count) * mode.endpointBits);
+    lowBits = lowBits << kMode.endpointBits | (codes[i] & ((1U << kMode.endpointBits) - 1));
+  write(lowBits, static_cast<int>(count) * kMode.endpointBits);
 }
 
 void readEndpoints(Block& block, FieldReader& read) {
@@ -216,20 +219,21 @@ uint64_t squeezed(uint64_t bytes, int bits) {
   return (bytes & 0xFFFFFFFF) | (bytes & 0xFFFFFFFF00000000) >> (32 - 4 * bits);
 }
 
+template <int M>
 void writeWeights(const Block& block, FieldWriter& write) {
-  const Mode& mode = kModes[block.mode];
-  const int texelBits = mode.weightBits * mode.planes;
+  constexpr Mode kMode = kModes[M];
+  const int texelBits = kMode.weightBits * kMode.planes;
   auto halves = std::bit_cast<std::array<uint64_t, 2>>(block.weights[0]);
   const auto second = std::bit_cast<std::array<uint64_t, 2>>(block.weights[1]);
   for (size_t i = 0; i < halves.size(); ++i) {
-    halves[i] = squeezed(halves[i] | (mode.planes == 2 ? second[i] << mode.weightBits : 0), texelBits);
+    halves[i] = squeezed(halves[i] | (kMode.planes == 2 ? second[i] << kMode.weightBits : 0), texelBits);
   }
   Bits128 bits = halves[0] | static_cast<Bits128>(halves[1]) << (8 * texelBits);
   // An anchor's top bits are zero and are not stored. Taking the last out first leaves the others where they are.
-  for (uint32_t anchors = mode.subsets == 1 ? 1 : anchorsOf(partitionOf(block)); anchors != 0;
+  for (uint32_t anchors = kMode.subsets == 1 ? 1 : anchorsOf(partitionOf(block)); anchors != 0;
        anchors ^= std::bit_floor(anchors)) {
-    for (int plane = mode.planes; plane > 0; --plane) {
-      const int position = static_cast<int>(std::bit_width(anchors) - 1) * texelBits + plane * mode.weightBits - 1;
+    for (int plane = kMode.planes; plane > 0; --plane) {
+      const int position = static_cast<int>(std::bit_width(anchors) - 1) * texelBits + plane * kMode.weightBits - 1;
       const Bits128 below = (Bits128{1} << position) - 1;
       bits = (bits & below) | (bits >> 1 & ~below);
     }
@@ -257,6 +261,86 @@ constexpr auto kWeightValues = [] {
   return values;
 }();
 
+template <int M>
+void normaliseIn(Block& block) {
+  if (M == kSolidMode) return;
+  constexpr Mode kMode = kModes[M];
+  const uint32_t partition = kMode.subsets == 1 ? 0 : partitionOf(block);
+  const auto highest = static_cast<uint8_t>((1 << kMode.weightBits) - 1);
+  const uint32_t secondPlane = kMode.planes == 2 ? 0xFFU << (8 * block.variant) : 0;
+  for (uint32_t anchors = kMode.subsets == 1 ? 1 : anchorsOf(partition); anchors != 0; anchors &= anchors - 1) {
+    const int anchor = std::countr_zero(anchors);
+    const uint32_t subset = partition >> (2 * anchor) & 3;
+    for (int plane = 0; plane < kMode.planes; ++plane) {
+      auto& weights = block.weights[plane];
+      // Half of all blocks swap, so a mask is quicker than a branch.
+      const uint32_t swaps = weights[anchor] > highest / 2 ? ~0U : 0;
+      auto& [low, high] = block.endpoints[subset];
+      const uint32_t swapped = (low ^ high) & swaps & (plane == 1 ? secondPlane : ~secondPlane);
+      low ^= swapped;
+      high ^= swapped;
+      if (kMode.subsets == 1) {
+        for (uint8_t& weight : weights) weight ^= highest & swaps;
+        continue;
+      }
+      for (int i = 0; i < kBlockTexels; ++i) weights[i] ^= (partition >> (2 * i) & 3) == subset ? highest & swaps : 0;
+    }
+  }
+}
+
+template <int M>
+[[gnu::flatten]] PackedBlock packIn(const Block& block) {
+  FieldWriter write;
+  write(kModes[M].code, kModes[M].codeBits);
+  if (M == kSolidMode) write(block.endpoints[0][0], 32);
+  visitHeader(M, block, write);
+  if constexpr (M != kSolidMode) {
+    writeEndpoints<M>(block, write);
+    writeWeights<M>(block, write);
+  }
+  return std::bit_cast<PackedBlock>(write.bits);
+}
+
+template <int M>
+TexelBlock decodeIn(const Block& block) {
+  TexelBlock texels;
+  if (M == kSolidMode) {
+    texels.fill(block.endpoints[0][0]);
+    return texels;
+  }
+  constexpr Mode kMode = kModes[M];
+  const auto& values = kWeightValues[kMode.weightBits];
+  const auto shade = [&](int subset, int index) {
+    return interpolate(widen(block.endpoints[subset][0]), widen(block.endpoints[subset][1]), values[index]);
+  };
+  if (kMode.weightBits > 3) {
+    for (int i = 0; i < kBlockTexels; ++i) texels[i] = shade(0, block.weights[0][i]);
+    return texels;
+  }
+  std::array<std::array<uint32_t, 8>, 3> palettes;
+  for (int subset = 0; subset < kMode.subsets; ++subset) {
+    for (int index = 0; index < 1 << kMode.weightBits; ++index) palettes[subset][index] = shade(subset, index);
+  }
+  const uint32_t partition = kMode.subsets == 1 ? 0 : partitionOf(block);
+  for (int i = 0; i < kBlockTexels; ++i) texels[i] = palettes[partition >> (2 * i) & 3][block.weights[0][i]];
+  if (kMode.planes == 2) {
+    const uint32_t secondPlane = 0xFFU << (8 * block.variant);
+    for (int i = 0; i < kBlockTexels; ++i) texels[i] ^= (texels[i] ^ palettes[0][block.weights[1][i]]) & secondPlane;
+  }
+  return texels;
+}
+
+/// The work that every block needs is compiled once for each mode, so that its loops and shifts are constants.
+struct ModeCode {
+  void (*normalise)(Block&);
+  PackedBlock (*pack)(const Block&);
+  TexelBlock (*decode)(const Block&);
+};
+
+constexpr auto kModeCode = []<int... M>(std::integer_sequence<int, M...>) {
+  return std::array{ModeCode{normaliseIn<M>, packIn<M>, decodeIn<M>}...};
+}(std::make_integer_sequence<int, kModeCount>());
+
 }  // namespace
 
 std::span<const uint32_t> partitionsOf(int mode) {
@@ -268,42 +352,11 @@ std::span<const uint32_t> partitionsOf(int mode) {
 
 const EndpointScale& endpointScale(int mode) { return kScales[mode]; }
 
-void normalise(Block& block) {
-  if (block.mode == kSolidMode) return;
-  const Mode& mode = kModes[block.mode];
-  const uint32_t partition = partitionOf(block);
-  const auto highest = static_cast<uint8_t>((1 << mode.weightBits) - 1);
-  const uint32_t secondPlane = mode.planes == 2 ? 0xFFU << (8 * block.variant) : 0;
-  for (uint32_t anchors = mode.subsets == 1 ? 1 : anchorsOf(partition); anchors != 0; anchors &= anchors - 1) {
-    const int anchor = std::countr_zero(anchors);
-    const uint32_t subset = partition >> (2 * anchor) & 3;
-    for (int plane = 0; plane < mode.planes; ++plane) {
-      auto& weights = block.weights[plane];
-      if (weights[anchor] <= highest / 2) continue;
-      auto& [low, high] = block.endpoints[subset];
-      const uint32_t swapped = (low ^ high) & (plane == 1 ? secondPlane : ~secondPlane);
-      low ^= swapped;
-      high ^= swapped;
-      if (partition == 0) {
-        for (uint8_t& weight : weights) weight ^= highest;
-        continue;
-      }
-      for (int i = 0; i < kBlockTexels; ++i) weights[i] ^= (partition >> (2 * i) & 3) == subset ? highest : 0;
-    }
-  }
-}
+void normalise(Block& block) { kModeCode[block.mode].normalise(block); }
 
-PackedBlock pack(const Block& block) {
-  FieldWriter write;
-  write(kModes[block.mode].code, kModes[block.mode].codeBits);
-  if (block.mode == kSolidMode) write(block.endpoints[0][0], 32);
-  visitHeader(block, write);
-  if (block.mode != kSolidMode) {
-    writeEndpoints(block, write);
-    writeWeights(block, write);
-  }
-  return std::bit_cast<PackedBlock>(write.bits);
-}
+PackedBlock pack(const Block& block) { return kModeCode[block.mode].pack(block); }
+
+TexelBlock decode(const Block& block) { return kModeCode[block.mode].decode(block); }
 
 std::optional<Block> unpack(const PackedBlock& packed) {
   const auto mode = std::ranges::find_if(
@@ -317,7 +370,7 @@ std::optional<Block> unpack(const PackedBlock& packed) {
     read.bits >>= 32;
   }
   if (mode->planes == 2) block.variant = 3;  // grey with alpha does not store it
-  visitHeader(block, read);
+  visitHeader(block.mode, block, read);
   if (block.mode == kSolidMode) return block;
   if (mode->subsets > 1 && block.variant >= partitionsOf(block.mode).size()) return std::nullopt;
   readEndpoints(block, read);
@@ -328,34 +381,6 @@ std::optional<Block> unpack(const PackedBlock& packed) {
     }
   }
   return block;
-}
-
-TexelBlock decode(const Block& block) {
-  TexelBlock texels;
-  if (block.mode == kSolidMode) {
-    texels.fill(block.endpoints[0][0]);
-    return texels;
-  }
-  const Mode& mode = kModes[block.mode];
-  const auto& values = kWeightValues[mode.weightBits];
-  const auto shade = [&](int subset, int index) {
-    return interpolate(widen(block.endpoints[subset][0]), widen(block.endpoints[subset][1]), values[index]);
-  };
-  if (mode.weightBits > 3) {
-    for (int i = 0; i < kBlockTexels; ++i) texels[i] = shade(0, block.weights[0][i]);
-    return texels;
-  }
-  std::array<std::array<uint32_t, 8>, 3> palettes;
-  for (int subset = 0; subset < mode.subsets; ++subset) {
-    for (int index = 0; index < 1 << mode.weightBits; ++index) palettes[subset][index] = shade(subset, index);
-  }
-  const uint32_t partition = partitionOf(block);
-  for (int i = 0; i < kBlockTexels; ++i) texels[i] = palettes[partition >> (2 * i) & 3][block.weights[0][i]];
-  if (mode.planes == 2) {
-    const uint32_t secondPlane = 0xFFU << (8 * block.variant);
-    for (int i = 0; i < kBlockTexels; ++i) texels[i] ^= (texels[i] ^ palettes[0][block.weights[1][i]]) & secondPlane;
-  }
-  return texels;
 }
 
 }  // namespace smelt::uastc

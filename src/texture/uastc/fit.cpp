@@ -72,7 +72,7 @@ void record(int mode, const Fitted& fitted, std::span<const Trial> batch, std::s
 void tryModeInLanes(int mode, std::span<const Trial> trials, std::span<const TexelBlock> blocks,
                     std::span<const float> prices, const FitEffort& effort, std::span<Choice> choices) {
   for (size_t first = 0; first < trials.size(); first += kLanes) {
-    const auto batch = trials.subspan(first, std::min(kLanes, trials.size() - first));
+    const auto batch = batchAt(trials, first);
     Fitted fitted;
     (kModes[mode].channels == Channels::Rgb ? fitBatch<3, ModeFitter>
                                             : fitBatch<4, ModeFitter>)({mode, effort}, kModes[mode].subsets,

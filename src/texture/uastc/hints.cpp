@@ -41,7 +41,7 @@ template <size_t Finalists>
 PerLane<float> chooseColourHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> batch, int tablesToTry,
                                  bool compare, std::span<Block> blocks) {
   Planes planes;
-  loadPlanes(batch.size(), 3, planes, [&](size_t lane) -> const TexelBlock& { return decoded[batch[lane]]; });
+  loadPlanes<3>(batch.size(), planes, [&](size_t lane) -> const TexelBlock& { return decoded[batch[lane]]; });
   PerLane<float> biasFlags{};
   PerLane<int32_t> layouts{};
   std::array<PerLane<float>, 2> tables{};
@@ -85,7 +85,7 @@ Floats alphaError(const Plane& alpha, Floats base, Floats multiplier, const std:
 void chooseAlphaHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> batch, HintEffort effort,
                       std::span<Block> blocks) {
   Planes planes;
-  loadPlanes(batch.size(), 4, planes, [&](size_t lane) -> const TexelBlock& { return decoded[batch[lane]]; });
+  loadPlanes<4>(batch.size(), planes, [&](size_t lane) -> const TexelBlock& { return decoded[batch[lane]]; });
   const Plane& alpha = planes[3];
   Floats least = alpha[0];
   Floats most = alpha[0];
@@ -147,14 +147,14 @@ void chooseHintsInLanes(std::span<const TexelBlock> decoded, std::span<const uin
     if (alphaVaries(decoded[index])) translucent.push_back(index);
   }
   for (size_t first = 0; first < translucent.size(); first += kLanes) {
-    chooseAlphaHints(decoded, std::span(translucent).subspan(first, std::min(kLanes, translucent.size() - first)),
+    chooseAlphaHints(decoded, batchAt<const uint32_t>(translucent, first),
                      effort, blocks);
   }
   const auto choose = effort == HintEffort::Quick    ? chooseColourHints<1>
                       : effort == HintEffort::Normal ? chooseColourHints<2>
                                                      : chooseColourHints<16>;
   for (size_t first = 0; first < which.size(); first += kLanes) {
-    const auto batch = which.subspan(first, std::min(kLanes, which.size() - first));
+    const auto batch = batchAt(which, first);
     const auto worsening = choose(decoded, batch,
                                   effort == HintEffort::Thorough ? 4
                                   : effort == HintEffort::Normal ? 3
