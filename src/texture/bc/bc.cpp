@@ -16,6 +16,9 @@
 namespace smelt::bc {
 namespace {
 
+/// From this many uses, a block's error counts often enough to pay for a more thorough search.
+constexpr uint32_t kOftenUsed = 4;
+
 class BcStripEncoder {
  public:
   BcStripEncoder(const DistinctBlocks& distinct, Prices& prices, BcFormat format, const BlockOptions& options)
@@ -78,7 +81,7 @@ class BcStripEncoder {
         choices_[i].block = solidBlock(solidMode, source[0]);
         choices_[i].error = static_cast<float>(squaredError(source, decode(choices_[i].block)));
       } else {
-        varied[prices_.usesOf(first + i) >= kCommonBlockUses].push_back(i);
+        varied[prices_.usesOf(first + i) >= kOftenUsed].push_back(i);
       }
     }
     for (const bool common : {false, true})

@@ -206,8 +206,7 @@ void tryModeInLanes(int mode, bool hasAlpha, std::span<const Trial> trials, std:
     Fitted fitted;
     if (mode == kBc4 || mode == kBc1Clear) {
       Planes planes;
-      loadPlanes<4>(batch.size(), planes,
-                 [&](size_t lane) -> const TexelBlock& { return blocks[batch[lane].block]; });
+      loadPlanes<4>(batch.size(), planes, [&](size_t lane) -> const TexelBlock& { return blocks[batch[lane].block]; });
       (mode == kBc4 ? fitBc4 : fitBc1Clear)({mode, effort}, planes, fitted);
     } else {
       (hasAlpha ? fitBatch<4, ModeFitter> : fitBatch<3, ModeFitter>)({mode, effort}, subsets, traits.planes, partitions,

@@ -6,6 +6,7 @@
 #include "texture/common/shape.h"
 
 #include <bit>
+#include <cassert>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "texture/common/shape.cpp"
@@ -43,9 +44,11 @@ struct Moments {
     for (int i = 0; i < kCount; ++i) sums[i] += other.sums[i];
   }
 
-  HWY_INLINE void subtract(const Moments& other) {
+  [[nodiscard]] HWY_INLINE Moments without(const Moments& part) const {
+    Moments rest;
 #pragma GCC unroll 14
-    for (int i = 0; i < kCount; ++i) sums[i] -= other.sums[i];
+    for (int i = 0; i < kCount; ++i) rest.sums[i] = sums[i] - part.sums[i];
+    return rest;
   }
 };
 
@@ -105,15 +108,17 @@ class BlockMoments {
       uint32_t members = partition & kEveryTexel;
       const uint32_t third = partition >> 1 & kEveryTexel;
       if (third == 0 && std::popcount(members) > kBlockTexels / 2) members ^= kEveryTexel;
-      Moments<C> rest = whole_;
-      Spread spread{zero(), zero()};
-      for (const uint32_t subset : {members, third}) {
-        if (subset == 0) continue;
-        const Moments<C> part = sumOver(subset);
-        rest.subtract(part);
-        include(spread, part, std::popcount(subset));
+      assert(members != 0);
+      const Moments<C> second = sumOver(members);
+      Spread spread = spreadOf(second, std::popcount(members));
+      const int texelsLeft = kBlockTexels - std::popcount(members | third);
+      if (third == 0) {
+        include(spread, whole_.without(second), texelsLeft);
+      } else {
+        const Moments<C> last = sumOver(third);
+        include(spread, last, std::popcount(third));
+        include(spread, whole_.without(second).without(last), texelsLeft);
       }
-      include(spread, rest, kBlockTexels - std::popcount(members | third));
       coarse.offer(spread.errorWith(2), label);
       if (fine != nullptr) fine->offer(spread.errorWith(3), label);
       ++label;
@@ -129,8 +134,9 @@ class BlockMoments {
   }
 
   [[nodiscard]] HWY_INLINE Moments<C> sumOver(uint32_t members) const {
-    Moments<C> sum = texels_[std::countr_zero(members) / 2];
-    while ((members &= members - 1) != 0) sum.add(texels_[std::countr_zero(members) / 2]);
+    Moments<C> sum;
+    sum.sums.fill(zero());
+    for (; members != 0; members &= members - 1) sum.add(texels_[std::countr_zero(members) / 2]);
     return sum;
   }
 

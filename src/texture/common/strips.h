@@ -12,8 +12,6 @@ namespace smelt::blockwise {
 
 /// Enough blocks to fill the lanes of rare modes, and few enough to stay in the cache.
 constexpr uint32_t kChunkBlocks = 1024;
-/// From this many uses, a block's error counts often enough to pay for a more thorough search.
-constexpr uint32_t kCommonBlockUses = 4;
 
 /// Writes a strip's blocks to `out`, and returns their squared error.
 using EncodeStrip = std::function<uint64_t(const DistinctBlocks& distinct, Prices& prices, uint8_t* out)>;

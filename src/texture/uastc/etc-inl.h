@@ -75,11 +75,16 @@ class EtcSearch {
 
   [[nodiscard]] EtcChoice run(int tablesToTry) const {
     Ranking<Finalists> ranking;
-    for (const int flip : {0, kFlipBit}) {
-      offerBiases<kStepPairs.size()>(flip | kDifferentialBit, ranking);
-      // A step of the individual mode is 17 levels, so a quick search only moves both halves alike.
-      offerBiases<(Finalists > 4 ? kStepPairs.size() : 3)>(flip, ranking);
+    if constexpr (Finalists == 1) {
+      // The split that leaves less error to its halves nearly always wins, so only its layouts are ranked.
+      const Flags flip =
+          halves_[1][0].residual + halves_[1][1].residual < halves_[0][0].residual + halves_[0][1].residual;
+      offerLayouts(halvesOf(flip), 0, ranking);
+      const Ints flipBit = hn::IfThenElseZero(hn::RebindMask(kInts, flip), hn::Set(kInts, kFlipBit));
+      return judge(hn::Or(ranking.label(0), flipBit), tablesToTry);
     }
+    offerLayouts(halves_[0], 0, ranking);
+    offerLayouts(halves_[1], kFlipBit, ranking);
     EtcChoice best = judge(ranking.label(0), tablesToTry);
     for (size_t rank = 1; rank < Finalists; ++rank) {
       const EtcChoice other = judge(ranking.label(rank), tablesToTry);
@@ -108,6 +113,8 @@ class EtcSearch {
     Floats swing;     // mean square of the brightness changes that selectors can follow
     Floats residual;  // the squared error, per texel, that they cannot
   };
+
+  using Halves = std::array<Half, 2>;
 
   /// The transcoder picks selectors by this weighting.
   static HWY_INLINE Floats lumaOf(const Rgb& colour) {
@@ -167,10 +174,27 @@ class EtcSearch {
     return hn::Floor(mean * hn::IfThenElse(differential, splat(31.0F / 255), splat(15.0F / 255)) + splat(0.5001F));
   }
 
+  [[nodiscard]] HWY_INLINE Halves halvesOf(Flags flip) const {
+    Halves halves;
+    for (int half = 0; half < 2; ++half) {
+      const Half& upright = halves_[0][half];
+      const Half& flipped = halves_[1][half];
+      for (int c = 0; c < 3; ++c) halves[half].mean[c] = hn::IfThenElse(flip, flipped.mean[c], upright.mean[c]);
+      halves[half].swing = hn::IfThenElse(flip, flipped.swing, upright.swing);
+      halves[half].residual = hn::IfThenElse(flip, flipped.residual, upright.residual);
+    }
+    return halves;
+  }
+
+  HWY_INLINE void offerLayouts(const Halves& halves, int flipBit, Ranking<Finalists>& ranking) const {
+    offerBiases<kStepPairs.size()>(halves, flipBit | kDifferentialBit, ranking);
+    // A step of the individual mode is 17 levels, so a quick search only moves both halves alike.
+    offerBiases<(Finalists > 4 ? kStepPairs.size() : 3)>(halves, flipBit, ranking);
+  }
+
   /// Those that use only the first `Pairs` of kStepPairs.
   template <size_t Pairs>
-  void offerBiases(int layout, Ranking<Finalists>& ranking) const {
-    const auto& halves = halves_[layout / kFlipBit];
+  void offerBiases(const Halves& halves, int layout, Ranking<Finalists>& ranking) const {
     const Flags differential = splat(layout & kDifferentialBit) > zero();
     std::array<std::array<std::array<Floats, 3>, Pairs>, 3> misses;  // of each half, and their squares
     for (int c = 0; c < 3; ++c) {
@@ -209,12 +233,11 @@ class EtcSearch {
     const auto stepAt = [&](int i) {
       return hn::ConvertTo(kFloats, hn::And(hn::ShiftRightSame(steps, 4 * i), hn::Set(kInts, 15))) - splat(2);
     };
+    const Halves halves = halvesOf(flip);
     std::array<Rgb, 2> base;
     std::array<Floats, 2> offset{zero(), zero()};
     for (int c = 0; c < 3; ++c) {
-      std::array<Floats, 2> mean;
-      for (int half = 0; half < 2; ++half)
-        mean[half] = hn::IfThenElse(flip, halves_[1][half].mean[c], halves_[0][half].mean[c]);
+      const std::array<Floats, 2> mean{halves[0].mean[c], halves[1].mean[c]};
       const auto both = bases({levelOf(mean[0], differential), levelOf(mean[1], differential)},
                               {stepAt(2 * c), stepAt(2 * c + 1)}, differential);
       for (int half = 0; half < 2; ++half) {
@@ -232,8 +255,8 @@ class EtcSearch {
           texels[i][c] = hn::IfThenElse(flip, plane[texelOf(1, half, i)], plane[texelOf(0, half, i)]);
         }
       }
-      const Floats swing = hn::IfThenElse(flip, halves_[1][half].swing, halves_[0][half].swing);
-      Floats table = tables != nullptr ? (*tables)[half] : firstTable(swing + offset[half] * offset[half], tablesToTry);
+      const Floats swing = halves[half].swing + offset[half] * offset[half];
+      Floats table = tables != nullptr ? (*tables)[half] : firstTable(swing, tablesToTry);
       Floats least = splat(1e30F);
       choice.tables[half] = table;
       for (int attempt = 0; attempt < tablesToTry; ++attempt, table += splat(1)) {
@@ -287,7 +310,7 @@ class EtcSearch {
   const Planes& planes_;
   Flags hasBias_;
   Plane luma_;
-  std::array<std::array<Half, 2>, 2> halves_;  // by flip, then half
+  std::array<Halves, 2> halves_;  // by flip
 };
 
 }  // namespace smelt::uastc::HWY_NAMESPACE

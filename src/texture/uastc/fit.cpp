@@ -39,46 +39,55 @@ struct ModeFitter {
   }
 };
 
-void record(int mode, const Fitted& fitted, std::span<const Trial> batch, std::span<const float> prices,
-            std::span<Choice> choices) {
-  const FittedBytes bytes(fitted, kModes[mode].subsets, kModes[mode].planes);
+void record(int mode, const Fitted& fitted, std::span<const Trial> batch, const Chunk& chunk) {
   const auto errors = spill(fitted.error * splat(1 / kErrorScale));
+  const float bits = storedBits(mode);
+  // Which trials win cannot be predicted, so they are listed without a branch.
+  PerLane<float> costs;
+  PerLane<uint8_t> contenders;
+  size_t count = 0;
   for (size_t lane = 0; lane < batch.size(); ++lane) {
+    const Choice& choice = chunk.choices[batch[lane].block];
+    costs[lane] = errors[lane] + chunk.prices[batch[lane].block] * bits;
+    contenders[count] = static_cast<uint8_t>(lane);
+    count += costs[lane] < (chunk.keepsRunnerUp ? choice.runnerUpCost : choice.cost);
+  }
+  if (count == 0) return;
+  const FittedBytes bytes(fitted, kModes[mode].subsets, kModes[mode].planes);
+  for (const size_t lane : std::span(contenders).first(count)) {
     const Trial trial = batch[lane];
-    Choice& choice = choices[trial.block];
-    const float cost = errors[lane] + prices[trial.block] * storedBits(mode);
-    if (cost >= choice.cost) {
-      if (cost >= choice.runnerUpCost) continue;
-      choice.runnerUpCost = cost;
+    Choice& choice = chunk.choices[trial.block];
+    Block& block = chunk.blocks[trial.block];
+    if (costs[lane] >= choice.cost) {
+      choice.runnerUpCost = costs[lane];
       choice.runnerUpMode = static_cast<uint8_t>(mode);
       choice.runnerUpVariant = trial.variant;
       continue;
     }
-    if (choice.block.mode != mode || choice.block.variant != trial.variant) {
+    if (chunk.keepsRunnerUp && (block.mode != mode || block.variant != trial.variant)) {
       choice.runnerUpCost = choice.cost;
-      choice.runnerUpMode = choice.block.mode;
-      choice.runnerUpVariant = choice.block.variant;
+      choice.runnerUpMode = block.mode;
+      choice.runnerUpVariant = block.variant;
     }
-    choice.cost = cost;
+    choice.cost = costs[lane];
     choice.error = errors[lane];
-    choice.block.mode = static_cast<uint8_t>(mode);
-    choice.block.variant = trial.variant;
-    bytes.copyLane(lane, choice.block);
+    block.mode = static_cast<uint8_t>(mode);
+    block.variant = trial.variant;
+    bytes.copyLane(lane, block);
   }
 }
 
 }  // namespace
 
-void tryModeInLanes(int mode, std::span<const Trial> trials, std::span<const TexelBlock> blocks,
-                    std::span<const float> prices, const FitEffort& effort, std::span<Choice> choices) {
+void tryModeInLanes(int mode, std::span<const Trial> trials, const FitEffort& effort, const Chunk& chunk) {
   for (size_t first = 0; first < trials.size(); first += kLanes) {
     const auto batch = batchAt(trials, first);
     Fitted fitted;
     (kModes[mode].channels == Channels::Rgb ? fitBatch<3, ModeFitter>
                                             : fitBatch<4, ModeFitter>)({mode, effort}, kModes[mode].subsets,
                                                                        kModes[mode].planes, partitionsOf(mode), batch,
-                                                                       blocks, fitted);
-    record(mode, fitted, batch, prices, choices);
+                                                                       chunk.sources, fitted);
+    record(mode, fitted, batch, chunk);
   }
 }
 
@@ -88,9 +97,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace smelt::uastc {
 
-void tryMode(int mode, std::span<const Trial> trials, std::span<const TexelBlock> blocks, std::span<const float> prices,
-             const FitEffort& effort, std::span<Choice> choices) {
-  SMELT_SIMD(tryModeInLanes)(mode, trials, blocks, prices, effort, choices);
+void tryMode(int mode, std::span<const Trial> trials, const FitEffort& effort, const Chunk& chunk) {
+  SMELT_SIMD(tryModeInLanes)(mode, trials, effort, chunk);
 }
 
 }  // namespace smelt::uastc

@@ -8,15 +8,23 @@
 
 namespace smelt::uastc {
 
-/// The best encoding of a block so far. GPUs get it as ASTC or as BC7, which decode it slightly differently, so its
-/// squared error is a mean of the two in which ASTC counts twice.
+/// How good a block's best encoding so far is. GPUs get it as ASTC or as BC7, which decode it slightly differently, so
+/// its squared error is a mean of the two in which ASTC counts twice.
 struct Choice {
-  Block block;
   float error = std::numeric_limits<float>::max();
   float cost = std::numeric_limits<float>::max();  // the error plus the price of the mode's bits
   float runnerUpCost = std::numeric_limits<float>::max();
   uint8_t runnerUpMode = kSolidMode;
   uint8_t runnerUpVariant = 0;
+};
+
+/// The blocks of one chunk, each at the same place in every list.
+struct Chunk {
+  std::span<const TexelBlock> sources;
+  std::span<const float> prices;  // the error that one stored bit is worth
+  std::span<Block> blocks;        // the best encodings so far
+  std::span<Choice> choices;
+  bool keepsRunnerUp;
 };
 
 struct FitEffort {
@@ -27,9 +35,7 @@ struct FitEffort {
   bool twoWeights = false;  // judge both weights around each texel by their exact error
 };
 
-/// Fits `mode` to each trial, one per vector lane, and improves `choices[trial.block]`.
-/// `prices[trial.block]` is the error that one stored bit is worth.
-void tryMode(int mode, std::span<const Trial> trials, std::span<const TexelBlock> blocks, std::span<const float> prices,
-             const FitEffort& effort, std::span<Choice> choices);
+/// Fits `mode` to each trial, one per vector lane, and keeps it in the chunk where it is the best so far.
+void tryMode(int mode, std::span<const Trial> trials, const FitEffort& effort, const Chunk& chunk);
 
 }  // namespace smelt::uastc

@@ -82,7 +82,7 @@ Floats alphaError(const Plane& alpha, Floats base, Floats multiplier, const std:
   return error;
 }
 
-void chooseAlphaHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> batch, HintEffort effort,
+void chooseAlphaHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> batch, int level,
                       std::span<Block> blocks) {
   Planes planes;
   loadPlanes<4>(batch.size(), planes, [&](size_t lane) -> const TexelBlock& { return decoded[batch[lane]]; });
@@ -95,7 +95,8 @@ void chooseAlphaHints(std::span<const TexelBlock> decoded, std::span<const uint3
   }
   Floats lowestError = splat(1e30F);
   Floats best = zero();
-  for (int table = effort == HintEffort::Quick ? 1 : 0; table < 16; table += effort == HintEffort::Quick ? 2 : 1) {
+  const int stride = level < 2 ? 2 : 1;
+  for (int table = stride - 1; table < 16; table += stride) {
     const float reach = kAlphaModifiers[table][3];
     const Floats steps = (most - least) / splat(2 * reach + 1);
     const Floats base = hn::Floor(least + steps * splat(reach + 1) + splat(0.5F));
@@ -137,7 +138,7 @@ void chooseBc1Hints(Block& block) {
 }  // namespace
 
 /// With a negative `tolerance`, the old hints are never kept.
-void chooseHintsInLanes(std::span<const TexelBlock> decoded, std::span<const uint32_t> which, HintEffort effort,
+void chooseHintsInLanes(std::span<const TexelBlock> decoded, std::span<const uint32_t> which, int level,
                         float tolerance, std::span<Block> blocks) {
   std::vector<Hints> before;
   std::vector<uint32_t> translucent;
@@ -147,19 +148,13 @@ void chooseHintsInLanes(std::span<const TexelBlock> decoded, std::span<const uin
     if (alphaVaries(decoded[index])) translucent.push_back(index);
   }
   for (size_t first = 0; first < translucent.size(); first += kLanes) {
-    chooseAlphaHints(decoded, batchAt<const uint32_t>(translucent, first),
-                     effort, blocks);
+    chooseAlphaHints(decoded, batchAt<const uint32_t>(translucent, first), level, blocks);
   }
-  const auto choose = effort == HintEffort::Quick    ? chooseColourHints<1>
-                      : effort == HintEffort::Normal ? chooseColourHints<2>
-                                                     : chooseColourHints<16>;
+  const auto choose = level < 3 ? chooseColourHints<1> : level < 4 ? chooseColourHints<2> : chooseColourHints<16>;
+  const int tablesToTry = level < 2 ? 2 : level < 4 ? 3 : 4;
   for (size_t first = 0; first < which.size(); first += kLanes) {
     const auto batch = batchAt(which, first);
-    const auto worsening = choose(decoded, batch,
-                                  effort == HintEffort::Thorough ? 4
-                                  : effort == HintEffort::Normal ? 3
-                                                                 : 2,
-                                  tolerance >= 0, blocks);
+    const auto worsening = choose(decoded, batch, tablesToTry, tolerance >= 0, blocks);
     for (size_t lane = 0; tolerance >= 0 && lane < batch.size(); ++lane) {
       Hints& hints = blocks[batch[lane]].hints;
       const Hints& old = before[first + lane];
@@ -175,14 +170,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace smelt::uastc {
 
-void chooseHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> which, HintEffort effort,
+void chooseHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> which, int level,
                  std::span<Block> blocks) {
-  SMELT_SIMD(chooseHintsInLanes)(decoded, which, effort, -1, blocks);
+  SMELT_SIMD(chooseHintsInLanes)(decoded, which, level, -1, blocks);
 }
 
-void reviewHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> which, HintEffort effort,
-                 float tolerance, std::span<Block> blocks) {
-  SMELT_SIMD(chooseHintsInLanes)(decoded, which, effort, tolerance, blocks);
+void reviewHints(std::span<const TexelBlock> decoded, std::span<const uint32_t> which, int level, float tolerance,
+                 std::span<Block> blocks) {
+  SMELT_SIMD(chooseHintsInLanes)(decoded, which, level, tolerance, blocks);
 }
 
 }  // namespace smelt::uastc

@@ -5,7 +5,7 @@
 //   2. The likeliest mode for the block's kind is fitted (fit.cpp), which gives a real cost to beat.
 //   3. Any other mode is fitted only if its estimate could beat the best cost so far. Modes with one subset come first.
 //      Partitions are ranked only for the blocks that are still far off.
-//   4. The winner, and at high levels a close runner-up, is fitted again with more effort.
+//   4. At high levels the winner, and a close runner-up, are fitted again with more effort.
 //
 // Each step runs over many blocks at once, so that a mode's trials fill the SIMD lanes. Errors are sums of squares over
 // a block's 16 texels, in levels of 255. The level picks a row of `kEfforts`, and how far down the lists of attempts to
@@ -14,12 +14,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include <cassert>
 #include "texture/common/shape.h"
+#include "texture/uastc/fit.h"
 
 namespace smelt::uastc {
 namespace {
@@ -60,7 +62,7 @@ constexpr auto kOneSubsetAttempts = std::to_array<Attempt>({
     {18, kOpaque | kOpaqueGrey, 2},
     {14, kAlpha | kAlphaGrey, 2},
     {13, kAlpha, 2},
-    {11, kAlpha, 2, 1},
+    {11, kAlpha, 3, 1},
     {6, kOpaque, 3, 1},
     {12, kAlphaGrey, 3},
     {6, kOpaque, 4, 2},
@@ -72,7 +74,7 @@ constexpr auto kPartitionedAttempts = std::to_array<Attempt>({
     {9, kAlpha, 1},
     {16, kOpaqueGrey | kAlphaGrey, 1},
     {2, kOpaque, 2},
-    {9, kAlpha, 2, 1},
+    {9, kAlpha, 3, 1},
     {7, kOpaque, 3},
     {3, kOpaque, 3},
     {4, kOpaque, 3, 1},
@@ -91,21 +93,18 @@ struct Effort {
   float optimism;         // a mode is tried if this share of its estimated error would win
   float partitionsAbove;  // partitioned modes have coarse endpoints, so blocks with less error skip them
   FitEffort trial;
-  FitEffort polish;
-  int polishedModes;
-  float polishBelow = 1e30F;  // polishing gains least on opaque blocks that are far off anyway
+  std::optional<FitEffort> polish;
 };
 
 constexpr std::array<Effort, 5> kEfforts{{
-    {1.0F, 1e30F, {}, {}, 0},
-    {1.0F, 250, {}, {}, 0},
-    {0.9F, 200, {}, {.restarts = 2, .nudges = 1, .twoWeights = true}, 1, 250},
-    {0.7F, 40, {.iterations = 2}, {.iterations = 2, .restarts = 5, .nudges = 1, .twoWeights = true}, 2},
+    {1.0F, 1e30F, {}},
+    {1.0F, 250, {}},
+    {1.05F, 200, {.twoWeights = true}},
+    {0.7F, 40, {.iterations = 2}, FitEffort{.iterations = 2, .restarts = 5, .nudges = 1, .twoWeights = true}},
     {0.6F,
      12,
      {.iterations = 2, .restarts = 1, .twoWeights = true},
-     {.iterations = 2, .restarts = 12, .nudges = 1, .walks = 1, .twoWeights = true},
-     2},
+     FitEffort{.iterations = 2, .restarts = 12, .nudges = 1, .walks = 1, .twoWeights = true}},
 }};
 
 /// The guesses that rank a mode's variants; null for a mode of one line.
@@ -119,22 +118,22 @@ Guesses Shape::* familyOf(int mode) {
 
 class ModeSearch {
  public:
-  ModeSearch(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, int level, Prices& prices,
-             std::span<Choice> choices)
-      : blocks_(blocks),
-        which_(which),
+  ModeSearch(std::span<const TexelBlock> sources, std::span<const uint32_t> which, int level, Prices& prices,
+             std::span<Block> blocks)
+      : which_(which),
         pricing_(prices),
-        prices_(prices.ofChunk()),
-        choices_(choices),
         level_(level),
         effort_(kEfforts[level]),
-        shapes_(std::make_unique_for_overwrite<Shape[]>(blocks.size())),
+        choices_(sources.size()),
+        chunk_{sources, prices.ofChunk(), blocks, choices_, effort_.polish.has_value()},
+        shapes_(std::make_unique_for_overwrite<Shape[]>(sources.size())),
         trials_(which.size()) {}
 
   void run() {
-    const std::span<Shape> shapes(shapes_.get(), blocks_.size());
-    for (const uint32_t i : which_) byKind_[std::countr_zero<uint8_t>(kindOf(blocks_[i]))].push_back(i);
-    for (size_t kind = 0; kind < kKindCount; ++kind) measureLines(blocks_, byKind_[kind], 1 << kind >= kAlpha, shapes);
+    const std::span<Shape> shapes(shapes_.get(), chunk_.sources.size());
+    for (const uint32_t i : which_) byKind_[std::countr_zero<uint8_t>(kindOf(chunk_.sources[i]))].push_back(i);
+    for (size_t kind = 0; kind < kKindCount; ++kind)
+      measureLines(chunk_.sources, byKind_[kind], 1 << kind >= kAlpha, shapes);
     pricing_.set(which_, shapes);
     attemptEach(kFirstAttempts);
     discountFewTones();
@@ -146,7 +145,7 @@ class ModeSearch {
     for (size_t kind = 0; kind < kKindCount; ++kind) {
       const bool hasAlpha = 1 << kind >= kAlpha;
       std::erase_if(byKind_[kind], [&](uint32_t i) { return choices_[i].error <= effort_.partitionsAbove; });
-      measurePartitions(blocks_, byKind_[kind], hasAlpha,
+      measurePartitions(chunk_.sources, byKind_[kind], hasAlpha,
                         hasAlpha ? std::span(&forAlpha, 1) : std::span(forOpaque).first(level_ >= 3 ? 3 : 1), shapes);
     }
     attemptEach(kPartitionedAttempts);
@@ -156,8 +155,7 @@ class ModeSearch {
  private:
   void attemptEach(std::span<const Attempt> attempts) {
     for (const Attempt& attempt : attempts) {
-      if (attempt.fromLevel <= level_)
-        tryMode(attempt.mode, trialsFor(attempt), blocks_, prices_, effort_.trial, choices_);
+      if (attempt.fromLevel <= level_) tryMode(attempt.mode, trialsFor(attempt), effort_.trial, chunk_);
     }
   }
 
@@ -177,8 +175,8 @@ class ModeSearch {
             family ? (shape.*family)[attempt.rank] : Guess{shape.offLine + shape.alongLine * roundingShare, 0};
         if (attempt.mode == 17) guess.variant = 3;  // its second plane is always alpha
         trials_[count] = {i, guess.variant};
-        count +=
-            (guess.error + endpointError) * effort_.optimism + prices_[i] * storedBits(attempt.mode) < choices_[i].cost;
+        count += (guess.error + endpointError) * effort_.optimism + chunk_.prices[i] * storedBits(attempt.mode) <
+                 choices_[i].cost;
       }
     }
     return std::span(trials_).first(count);
@@ -196,29 +194,24 @@ class ModeSearch {
 
   /// Fits each block's best mode again, with the slow refinements that would be wasted on modes that lose.
   void polish() {
-    if (effort_.polishedModes == 0) return;
+    if (!effort_.polish) return;
     std::array<std::vector<Trial>, kModeCount> byMode;
     for (const uint32_t i : which_) {
       const Choice& choice = choices_[i];
-      const bool isOpaque = kModes[choice.block.mode].channels == Channels::Rgb;
-      if (choice.error == 0 || (isOpaque && choice.error > effort_.polishBelow)) continue;
-      byMode[choice.block.mode].push_back({i, choice.block.variant});
+      if (choice.error == 0) continue;
+      byMode[chunk_.blocks[i].mode].push_back({i, chunk_.blocks[i].variant});
       const bool isClose = choice.runnerUpCost - choice.cost < choice.error / 4 + 4;
-      if (effort_.polishedModes > 1 && isClose) byMode[choice.runnerUpMode].push_back({i, choice.runnerUpVariant});
+      if (isClose) byMode[choice.runnerUpMode].push_back({i, choice.runnerUpVariant});
     }
-    // Rate-distortion optimisation replaces too many blocks for other starting ranges to pay.
-    FitEffort effort = effort_.polish;
-    if (pricing_.tradesQuality() && level_ <= 2) effort.restarts = 0;
-    for (int mode = 0; mode < kModeCount; ++mode) tryMode(mode, byMode[mode], blocks_, prices_, effort, choices_);
+    for (int mode = 0; mode < kModeCount; ++mode) tryMode(mode, byMode[mode], *effort_.polish, chunk_);
   }
 
-  std::span<const TexelBlock> blocks_;
   std::span<const uint32_t> which_;
   Prices& pricing_;
-  std::span<const float> prices_;
-  std::span<Choice> choices_;
   int level_;
   Effort effort_;
+  std::vector<Choice> choices_;
+  Chunk chunk_;
   std::unique_ptr<Shape[]> shapes_;  // set only as far as each block needs
   std::array<std::vector<uint32_t>, kKindCount> byKind_;
   std::vector<Trial> trials_;
@@ -226,10 +219,10 @@ class ModeSearch {
 
 }  // namespace
 
-void searchModes(std::span<const TexelBlock> blocks, std::span<const uint32_t> which, int level, Prices& prices,
-                 std::span<Choice> choices) {
-  assert(prices.ofChunk().size() == blocks.size() && choices.size() == blocks.size());
-  if (!which.empty()) ModeSearch(blocks, which, level, prices, choices).run();
+void searchModes(std::span<const TexelBlock> sources, std::span<const uint32_t> which, int level, Prices& prices,
+                 std::span<Block> blocks) {
+  assert(prices.ofChunk().size() == sources.size() && blocks.size() == sources.size());
+  if (!which.empty()) ModeSearch(sources, which, level, prices, blocks).run();
 }
 
 }  // namespace smelt::uastc

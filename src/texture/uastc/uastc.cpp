@@ -12,10 +12,10 @@
 #include "texture/uastc/uastc.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <vector>
 
-#include <cassert>
 #include "platform/error.h"
 #include "platform/parallel.h"
 #include "texture/common/rdo.h"
@@ -28,9 +28,8 @@ namespace {
 
 using namespace uastc;
 
-HintEffort hintEffortOf(int level) {
-  return level < 2 ? HintEffort::Quick : level < 4 ? HintEffort::Normal : HintEffort::Thorough;
-}
+/// From this many uses, a block's error counts often enough to pay for the most thorough search.
+constexpr uint32_t kCommonBlockUses = 16;
 
 /// Encodes each distinct block of a strip once.
 class StripEncoder {
@@ -91,11 +90,12 @@ class StripEncoder {
     for (uint32_t i = 0; i < count; ++i) {
       if (!isSolid(sources_.emplace_back(distinct_.texels(first + i)))) varied[isCommon(first + i)].push_back(i);
     }
-    choices_.assign(count, {});
-    for (const bool common : {false, true}) searchModes(sources_, varied[common], levelFor(common), prices_, choices_);
+    blocks_.resize(blocks_.size() + count);
+    const std::span<Block> blocks = std::span(blocks_).last(count);
+    for (const bool common : {false, true}) searchModes(sources_, varied[common], levelFor(common), prices_, blocks);
     for (uint32_t i = 0; i < count; ++i) {
-      Block& block =
-          blocks_.emplace_back(choices_[i].block.mode == kSolidMode ? solidBlock(sources_[i][0]) : choices_[i].block);
+      Block& block = blocks[i];
+      if (block.mode == kSolidMode) block = solidBlock(sources_[i][0]);
       normalise(block);
       decoded_.push_back(decode(block));
     }
@@ -112,9 +112,9 @@ class StripEncoder {
         own[isCommon(first + i)].push_back(base + i);
       }
     }
-    for (const bool common : {false, true}) chooseHints(decoded_, own[common], hintEffortOf(levelFor(common)), blocks_);
+    for (const bool common : {false, true}) chooseHints(decoded_, own[common], levelFor(common), blocks_);
     for (const uint32_t index : inherited) blocks_[index].hints = blocks_[borrowings_[index - base].donor].hints;
-    reviewHints(decoded_, inherited, hintEffortOf(options_.level),
+    reviewHints(decoded_, inherited, options_.level,
                 std::sqrt(options_.limit ? 2 * options_.limit->maxLoss : options_.rdoLambda) / 2, blocks_);
   }
 
@@ -129,7 +129,6 @@ class StripEncoder {
 
   // These describe the chunk that is being encoded.
   std::vector<TexelBlock> sources_;
-  std::vector<Choice> choices_;
   std::vector<Borrowing> borrowings_;
 };
 
