@@ -57,7 +57,7 @@ Encoded encodeBlocks(std::span<const Image> levels, bool hasAlpha, const Texture
     texture.format = BlockFormat::Etc1s;
     const basis::Etc1sTexture indexed = encodeEtc1s(levels, hasAlpha, settings.etc1sQuality);
     basis::writeBasisLz(indexed, texture);
-    encoded.squaredError = squaredError(top, decodeEtc1s(indexed, hasAlpha, top.width, top.height));
+    encoded.squaredError = squaredErrorOfEtc1s(indexed, hasAlpha, top);
   } else if (settings.format == TextureFormat::Ktx2Astc) {
     texture.format = BlockFormat::Astc;
     texture.footprint = kAstcFootprints[static_cast<size_t>(settings.astcBlock)];

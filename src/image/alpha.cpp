@@ -7,11 +7,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cmath>
 #include <mutex>
 #include <vector>
 
-#include <cassert>
+#include "platform/large_bytes.h"
 #include "platform/parallel.h"
 
 namespace smelt {
@@ -47,7 +48,7 @@ struct ColourMean {
 class Bleeder {
  public:
   Bleeder(Image& image, Wrap wrapS, Wrap wrapT)
-      : image_(image), wrapS_(wrapS), wrapT_(wrapT), reached_(image.pixelCount()), added_(image.height) {
+      : image_(image), wrapS_(wrapS), wrapT_(wrapT), reached_(largeBytes(image.pixelCount())), added_(image.height) {
     parallelFor(image.height, [&](size_t y) {
       const uint8_t* row = image.at(0, static_cast<int>(y));
       uint8_t* reached = reachedRow(static_cast<int>(y));

@@ -10,6 +10,7 @@
 
 #include "core/byte_reader.h"
 #include "image/decoders.h"
+#include "platform/large_bytes.h"
 
 namespace smelt {
 namespace {
@@ -170,7 +171,7 @@ Bytes writeDds(BcFormat format, int width, int height, bool srgb, std::span<cons
   size_t size = sizeof(DdsHeader) + sizeof(Dx10Header);
   for (const Bytes& level : levels) size += level.size();
   Bytes out;
-  out.reserve(size);
+  reserveLarge(out, size);
   appendValue(out, header);
   if (isDx10) appendValue(out, Dx10Header{.format = known.firstDxgi + (srgb && format == BcFormat::Bc7 ? 2 : 1)});
   for (const Bytes& level : levels) append(out, level);

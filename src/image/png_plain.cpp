@@ -1,4 +1,7 @@
 // Decoding is a fifth of a fast texture bake, so 8-bit RGB and RGBA files skip zlib and unfilter a pixel at a time.
+//
+// Inflating is the one step of a bake that runs on a single thread. libdeflate cannot hand out rows before it has
+// ended, and zlib, which can, takes over twice as long: more than the other threads would win by starting early.
 #include <libdeflate.h>
 
 #include <algorithm>
@@ -7,12 +10,16 @@
 
 #include "image/decoders.h"
 #include "platform/large_bytes.h"
+#include "platform/parallel.h"
 
 namespace smelt::decoders {
 namespace {
 
 constexpr uint8_t kPaeth = 4;
 constexpr size_t kSlack = 8;  // pixels are loaded and stored four bytes at a time
+constexpr int kBandRows = 64;
+constexpr int kLeastColumnPixels = 1024;
+constexpr int kMostColumns = 8;
 
 /// The compiler's own vectors, since one pixel fits the baseline instructions of every CPU.
 using Narrow = uint8_t __attribute__((vector_size(16)));
@@ -42,60 +49,105 @@ Wide paeth(Wide left, Wide above, Wide corner) {
   return fromLeft > nearer ? (fromAbove > fromCorner ? corner : above) : left;
 }
 
-/// `above` and `out` are RGBA; `in` has `channels` bytes a pixel.
+/// A place in a row. `above` and `out` are RGBA, and `in` has `channels` bytes a pixel.
+struct RowCursor {
+  const uint8_t* in;
+  const uint8_t* above;
+  uint8_t* out;
+  size_t channels;
+  bool atEdge;
+
+  RowCursor advanced(size_t pixels) const {
+    return {in + channels * pixels, above + Image::kPixelBytes * pixels, out + Image::kPixelBytes * pixels, channels,
+            atEdge && pixels == 0};
+  }
+  uint32_t alpha() const { return channels == 3 ? 0xFF000000 : 0; }
+  Wide left() const { return atEdge ? Wide{} : loadPixel(out - Image::kPixelBytes); }
+  Wide corner() const { return atEdge ? Wide{} : loadPixel(above - Image::kPixelBytes); }
+};
+
 template <class Predict>
-void unfilter(const uint8_t* in, size_t channels, const uint8_t* above, uint8_t* out, int width, Predict predict) {
-  const uint32_t alpha = channels == 3 ? 0xFF000000 : 0;
-  Wide left{};
-  Wide corner{};
-  for (int x = 0; x < width; ++x, in += channels, above += Image::kPixelBytes, out += Image::kPixelBytes) {
-    const Wide up = loadPixel(above);
-    left = (loadPixel(in) + predict(left, up, corner)) & 0xFF;
+void unfilter(RowCursor row, int width, Predict predict) {
+  const uint32_t alpha = row.alpha();
+  Wide left = row.left();
+  Wide corner = row.corner();
+  for (int x = 0; x < width; ++x, row = row.advanced(1)) {
+    const Wide up = loadPixel(row.above);
+    left = (loadPixel(row.in) + predict(left, up, corner)) & 0xFF;
     corner = up;
-    storePixel(left, alpha, out);
+    storePixel(left, alpha, row.out);
   }
 }
 
-bool unfilterRow(const uint8_t* in, size_t channels, const uint8_t* above, uint8_t* out, int width) {
-  const auto with = [&](auto predict) { unfilter(in + 1, channels, above, out, width, predict); };
-  switch (in[0]) {
-    case 0: with([](Wide, Wide, Wide) { return Wide{}; }); return true;
-    case 1: with([](Wide left, Wide, Wide) { return left; }); return true;
-    case 2: with([](Wide, Wide up, Wide) { return up; }); return true;
-    case 3: with([](Wide left, Wide up, Wide) { return (left + up) >> 1; }); return true;
-    case kPaeth: with([](Wide left, Wide up, Wide corner) { return paeth(left, up, corner); }); return true;
-    default: return false;
+void unfilterRow(uint8_t filter, const RowCursor& row, int width) {
+  switch (filter) {
+    case 0: return unfilter(row, width, [](Wide, Wide, Wide) { return Wide{}; });
+    case 1: return unfilter(row, width, [](Wide left, Wide, Wide) { return left; });
+    case 2: return unfilter(row, width, [](Wide, Wide up, Wide) { return up; });
+    case 3: return unfilter(row, width, [](Wide left, Wide up, Wide) { return (left + up) >> 1; });
+    default: return unfilter(row, width, [](Wide left, Wide up, Wide corner) { return paeth(left, up, corner); });
   }
 }
 
-Wide loadPixelPair(const uint8_t* first, const uint8_t* second) {
-  std::array<uint32_t, 2> pixels{};
-  std::memcpy(pixels.data(), first, sizeof(uint32_t));
-  std::memcpy(&pixels[1], second, sizeof(uint32_t));
-  const auto bytes = std::bit_cast<Narrow>(Words{pixels[0], pixels[1]});
-  return std::bit_cast<Wide>(
-      __builtin_shufflevector(bytes, Narrow{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
-}
+Wide paired(Wide first, Wide second) { return __builtin_shufflevector(first, second, 0, 1, 2, 3, 8, 9, 10, 11); }
 
 /// Each pixel of a Paeth row waits for the one to its left, and fills only half of a vector. So the other half does the
-/// next row, one pixel behind. Its pixels go to `next`, since their own place may still hold the first row's input.
-void unfilterPaethPair(const uint8_t* in, size_t channels, const uint8_t* above, uint8_t* out, uint8_t* next,
-                       int width) {
-  const uint32_t alpha = channels == 3 ? 0xFF000000 : 0;
-  const uint8_t* inNext = in + 1 + channels * (width - 1);
-  Wide left{};
-  Wide corner{};
-  for (int x = 0; x <= width; ++x, in += channels, inNext += channels) {
-    // At either end, one half has no pixel of its own.
-    const size_t at = Image::kPixelBytes * std::min(x, width - 1);
-    const Wide up = __builtin_shufflevector(loadPixel(above + at), left, 0, 1, 2, 3, 8, 9, 10, 11);
-    const Wide kept = x == 0 ? Wide{0xFF, 0xFF, 0xFF, 0xFF} : Wide{} + 0xFF;
-    left = (loadPixelPair(in, inNext) + paeth(left, up, corner)) & kept;
+/// next row, one pixel behind.
+void unfilterPaethPair(RowCursor upper, RowCursor lower, int width) {
+  const uint32_t alpha = upper.alpha();
+  unfilterRow(kPaeth, upper, 1);
+  upper = upper.advanced(1);
+  Wide left = paired(upper.left(), lower.left());
+  Wide corner = paired(upper.corner(), lower.corner());
+  for (int x = 1; x < width; ++x, upper = upper.advanced(1), lower = lower.advanced(1)) {
+    const Wide up = paired(loadPixel(upper.above), left);
+    left = (paired(loadPixel(upper.in), loadPixel(lower.in)) + paeth(left, up, corner)) & 0xFF;
     corner = up;
     const auto pixels = std::bit_cast<std::array<uint32_t, 2>>(__builtin_convertvector(left, Eight));
     const std::array<uint32_t, 2> whole{pixels[0] | alpha, pixels[1] | alpha};
-    if (x < width) std::memcpy(out + at, whole.data(), sizeof(uint32_t));
-    if (x > 0) std::memcpy(next + Image::kPixelBytes * (x - 1), &whole[1], sizeof(uint32_t));
+    std::memcpy(upper.out, whole.data(), sizeof(uint32_t));
+    std::memcpy(lower.out, &whole[1], sizeof(uint32_t));
+  }
+  unfilterRow(kPaeth, lower, 1);
+}
+
+/// What the data inflates to: each row's filter, and then its differences.
+struct FilteredRows {
+  uint8_t* bytes;
+  size_t channels;
+  size_t stride;
+
+  uint8_t filterOf(int y) const { return bytes[stride * y]; }
+};
+
+void unfilterTile(const FilteredRows& rows, const Bytes& nothingAbove, PixelRect tile, Image& image) {
+  const auto rowAt = [&](int y) {
+    const uint8_t* above = y == 0 ? nothingAbove.data() : image.at(0, y - 1);
+    return RowCursor{rows.bytes + rows.stride * y + 1, above, image.at(0, y), rows.channels, true}.advanced(tile.x);
+  };
+  for (int y = tile.y, end = tile.y + tile.height; y < end; ++y) {
+    if (y + 1 < end && rows.filterOf(y) == kPaeth && rows.filterOf(y + 1) == kPaeth) {
+      unfilterPaethPair(rowAt(y), rowAt(y + 1), tile.width);
+      ++y;
+    } else {
+      unfilterRow(rows.filterOf(y), rowAt(y), tile.width);
+    }
+  }
+}
+
+/// A pixel needs those above it and to its left. So each thread takes a column, one band behind the column before.
+void unfilterInColumns(const FilteredRows& rows, int columns, Image& image) {
+  const Bytes nothingAbove(image.rowBytes());
+  const int bands = (image.height + kBandRows - 1) / kBandRows;
+  for (int step = 0; step < bands + columns - 1; ++step) {
+    parallelFor(columns, [&](size_t index) {
+      const auto column = static_cast<int>(index);
+      const int top = (step - column) * kBandRows;
+      if (top < 0 || top >= image.height) return;
+      const int left = image.width * column / columns;
+      const int right = image.width * (column + 1) / columns;
+      unfilterTile(rows, nothingAbove, {left, top, right - left, std::min(kBandRows, image.height - top)}, image);
+    });
   }
 }
 
@@ -118,10 +170,8 @@ std::vector<ByteView> dataChunks(ByteView bytes) {
 bool inflate(const std::vector<ByteView>& chunks, std::span<uint8_t> out) {
   Bytes joined;
   if (chunks.size() > 1) {
-    joined = largeBytes(chunks.back().data() + chunks.back().size() - chunks.front().data());
-    auto end = joined.begin();
-    for (const ByteView chunk : chunks) end = std::ranges::copy(chunk, end).out;
-    joined.erase(end, joined.end());
+    reserveLarge(joined, chunks.back().data() + chunks.back().size() - chunks.front().data());
+    for (const ByteView chunk : chunks) append(joined, chunk);
   }
   const ByteView stream = chunks.size() > 1 ? joined : chunks.front();
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
@@ -143,24 +193,17 @@ std::optional<Image> decodePlainPng(ByteView bytes) {
   Image image{static_cast<int>(size.width), static_cast<int>(size.height), {}};
   const size_t channels = colorType == 2 ? 3 : 4;
   const size_t stride = 1 + channels * size.width;
+  const int columns = std::clamp(std::min(threadCount(), image.width / kLeastColumnPixels), 1, kMostColumns);
   // The filtered rows go at the end of the image's own memory, where the finished pixels never catch up with them.
-  const size_t end = std::max(stride, image.rowBytes()) * size.height + kSlack;
+  const size_t rowsInFlight = std::min(columns == 1 ? 2 : columns * kBandRows, image.height);
+  const size_t end = std::max(stride, image.rowBytes()) * (size.height + rowsInFlight);
   image.pixels = largeBytes(end + kSlack);
-  uint8_t* filtered = &image.pixels[end - stride * size.height];
-  if (!inflate(chunks, std::span(filtered, stride * size.height))) return std::nullopt;
-
-  const Bytes nothingAbove(image.rowBytes());
-  Bytes nextRow(image.rowBytes());
+  const FilteredRows rows{&image.pixels[end - stride * size.height], channels, stride};
+  if (!inflate(chunks, std::span(rows.bytes, stride * size.height))) return std::nullopt;
   for (int y = 0; y < image.height; ++y) {
-    const uint8_t* above = y == 0 ? nothingAbove.data() : image.at(0, y - 1);
-    const uint8_t* row = filtered + stride * y;
-    if (y + 1 < image.height && row[0] == kPaeth && row[stride] == kPaeth) {
-      unfilterPaethPair(row + 1, channels, above, image.at(0, y), nextRow.data(), image.width);
-      std::ranges::copy(nextRow, image.at(0, ++y));
-    } else if (!unfilterRow(row, channels, above, image.at(0, y), image.width)) {
-      return std::nullopt;
-    }
+    if (rows.filterOf(y) > kPaeth) return std::nullopt;
   }
+  unfilterInColumns(rows, columns, image);
   image.pixels.resize(image.rowBytes() * size.height);
   return image;
 }

@@ -9,6 +9,7 @@
 #include <utility>
 #include "platform/disk.h"
 #include "platform/error.h"
+#include "platform/large_bytes.h"
 #include "platform/process.h"
 
 namespace smelt {
@@ -76,7 +77,7 @@ size_t File::read(uint64_t offset, std::span<uint8_t> bytes) const {
 }
 
 Bytes File::read(uint64_t offset, size_t count) const {
-  Bytes bytes(count);
+  Bytes bytes = largeBytes(count);
   bytes.resize(read(offset, std::span(bytes)));
   return bytes;
 }

@@ -76,4 +76,15 @@ inline uint32_t squaredError(const TexelBlock& a, const TexelBlock& b) {
   return static_cast<uint32_t>(sum);
 }
 
+/// The same between a block of an image and `decoded`, without the texels past the image's edge.
+inline uint32_t squaredErrorInside(const Image& image, int blockX, int blockY, const TexelBlock& decoded) {
+  TexelBlock source = readBlock(image, blockX, blockY);
+  const int columns = image.width - blockX * kBlockSide;
+  const int rows = image.height - blockY * kBlockSide;
+  for (int i = 0; std::min(columns, rows) < kBlockSide && i < kBlockTexels; ++i) {
+    if (i % kBlockSide >= columns || i / kBlockSide >= rows) source[i] = decoded[i];
+  }
+  return squaredError(source, decoded);
+}
+
 }  // namespace smelt

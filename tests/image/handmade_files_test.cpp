@@ -4,6 +4,7 @@
 #include "image/codec.h"
 #include "image/image_files.h"
 #include "image/png_chunks.h"
+#include "platform/parallel.h"
 #include "support/images.h"
 #include "support/workspace.h"
 
@@ -103,6 +104,21 @@ TEST(Png, RowsThatAreAllPaethDecodeAtAnySize) {
       const PngLayout layout{width, height, 8, channels == 3 ? 2 : 6};
       EXPECT_EQ(decodeImage(pngOf(layout, rows)),
                 decodeImage(pngOf(layout, rows, pngChunk("tRNS", Bytes{0, 1, 0, 2, 0, 3}))));
+    }
+  }
+}
+
+TEST(Png, AWideImageIsTheSameOnAnyNumberOfThreads) {
+  constexpr int kWidth = 3100;
+  for (const int channels : {3, 4}) {
+    for (const int height : {1, 65, 333}) {
+      Bytes rows = noise(1 + channels * kWidth, height, 7).pixels;
+      rows.resize(rows.size() / 4);
+      for (size_t at = 0; at < rows.size(); at += 1 + channels * kWidth) rows[at] = std::min(rows[at] % 8, 4);
+      const PngLayout layout{kWidth, height, 8, channels == 3 ? 2 : 6};
+      const Image general = decodeImage(pngOf(layout, rows, pngChunk("tRNS", Bytes{1, 1, 1, 2, 1, 3})));
+      for (const int threads : {1, 2, 3})
+        runWithThreads(threads, [&] { EXPECT_TRUE(decodeImage(pngOf(layout, rows)) == general) << height; });
     }
   }
 }

@@ -62,13 +62,7 @@ bool DistinctBlocks::isInside(size_t position) const {
 
 uint32_t DistinctBlocks::errorInside(size_t position, const TexelBlock& decoded) const {
   const Place place = placeOf(position);
-  TexelBlock source = read(position);
-  for (int i = 0; i < kBlockTexels; ++i) {
-    const bool outside =
-        place.x * kBlockSide + i % kBlockSide >= image_.width || place.y * kBlockSide + i / kBlockSide >= image_.height;
-    if (outside) source[i] = decoded[i];
-  }
-  return squaredError(source, decoded);
+  return squaredErrorInside(image_, place.x, place.y, decoded);
 }
 
 }  // namespace smelt

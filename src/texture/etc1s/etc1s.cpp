@@ -13,10 +13,11 @@
 // Specification".
 #include "texture/etc1s/etc1s.h"
 
+#include <atomic>
 #include <bit>
+#include <cassert>
 #include <unordered_map>
 
-#include <cassert>
 #include "platform/large_bytes.h"
 #include "platform/parallel.h"
 #include "texture/etc1s/pass.h"
@@ -80,6 +81,36 @@ void compact(std::vector<Entry>& codebook, std::vector<basis::Slice>& slices, ui
   }
 }
 
+/// For the texture's first image.
+class BlockDecoder {
+ public:
+  BlockDecoder(const basis::Etc1sTexture& texture, bool hasAlpha) : texture_(texture), hasAlpha_(hasAlpha) {
+    for (const Endpoint& endpoint : texture.endpoints) shades_.push_back(shadesOf(endpoint));
+  }
+
+  TexelBlock at(int x, int y) const {
+    const size_t position = static_cast<size_t>(y) * texture_.slices[0].across + x;
+    TexelBlock texels = texelsOf(texture_.slices[0].blocks[position]);
+    if (!hasAlpha_) return texels;
+    const TexelBlock alpha = texelsOf(texture_.slices[1].blocks[position]);
+    for (int i = 0; i < kBlockTexels; ++i) texels[i] = (texels[i] & 0xFFFFFF) | alpha[i] >> 8 << 24;
+    return texels;
+  }
+
+ private:
+  TexelBlock texelsOf(basis::BlockIndices block) const {
+    const std::array<uint32_t, kShades>& shades = shades_[block.endpoint];
+    const Selector selector = texture_.selectors[block.selector];
+    TexelBlock texels;
+    for (int i = 0; i < kBlockTexels; ++i) texels[i] = shades[selector >> (2 * i) & 3];
+    return texels;
+  }
+
+  const basis::Etc1sTexture& texture_;
+  bool hasAlpha_;
+  std::vector<std::array<uint32_t, kShades>> shades_;
+};
+
 }  // namespace
 
 basis::Etc1sTexture encodeEtc1s(std::span<const Image> levels, bool hasAlpha, int quality) {
@@ -113,27 +144,25 @@ basis::Etc1sTexture encodeEtc1s(std::span<const Image> levels, bool hasAlpha, in
 }
 
 Image decodeEtc1s(const basis::Etc1sTexture& texture, bool hasAlpha, int width, int height) {
-  std::vector<std::array<uint32_t, kShades>> shades;
-  for (const Endpoint& endpoint : texture.endpoints) shades.push_back(shadesOf(endpoint));
-  const auto texelsOf = [&](const basis::BlockIndices& block) {
-    TexelBlock texels;
-    for (int i = 0; i < kBlockTexels; ++i)
-      texels[i] = shades[block.endpoint][texture.selectors[block.selector] >> (2 * i) & 3];
-    return texels;
-  };
+  const BlockDecoder decoder(texture, hasAlpha);
   Image image{width, height, largeBytes(Image::kPixelBytes * width * height)};
-  const int across = blocksAcross(width);
-  parallelFor(blocksAcross(height), [&](size_t y) {
-    for (int x = 0; x < across; ++x) {
-      TexelBlock texels = texelsOf(texture.slices[0].blocks[y * across + x]);
-      if (hasAlpha) {
-        const TexelBlock alpha = texelsOf(texture.slices[1].blocks[y * across + x]);
-        for (int i = 0; i < kBlockTexels; ++i) texels[i] = (texels[i] & 0xFFFFFF) | alpha[i] >> 8 << 24;
-      }
-      writeBlock(image, x, static_cast<int>(y), texels);
-    }
+  parallelFor(blocksAcross(height), [&](size_t row) {
+    const auto y = static_cast<int>(row);
+    for (int x = 0; x < blocksAcross(width); ++x) writeBlock(image, x, y, decoder.at(x, y));
   });
   return image;
+}
+
+uint64_t squaredErrorOfEtc1s(const basis::Etc1sTexture& texture, bool hasAlpha, const Image& source) {
+  const BlockDecoder decoder(texture, hasAlpha);
+  std::atomic<uint64_t> total = 0;
+  parallelFor(blocksAcross(source.height), [&](size_t row) {
+    const auto y = static_cast<int>(row);
+    uint64_t sum = 0;
+    for (int x = 0; x < blocksAcross(source.width); ++x) sum += squaredErrorInside(source, x, y, decoder.at(x, y));
+    total += sum;
+  });
+  return total;
 }
 
 }  // namespace smelt

@@ -11,6 +11,7 @@
 #include "image/codec.h"
 #include "image/mips.h"
 #include "platform/error.h"
+#include "platform/large_bytes.h"
 #include "platform/parallel.h"
 #include "texture/texel_block.h"
 
@@ -172,7 +173,7 @@ Bytes compressed(ByteView level, int zstdLevel) {
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_nbWorkers, threadCount());
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_jobSize, kJobBytes);
   }
-  Bytes out(ZSTD_compressBound(level.size()));
+  Bytes out = largeBytes(ZSTD_compressBound(level.size()));
   const size_t size = ZSTD_compress2(context.get(), out.data(), out.size(), level.data(), level.size());
   if (ZSTD_isError(size)) throw Error("ktx2.compress", fmt::format("zstd fails: {}", ZSTD_getErrorName(size)));
   out.resize(size);
@@ -269,7 +270,7 @@ Bytes writeKtx2(Ktx2Texture texture, int zstdLevel) {
 
   size_t end = out.size();
   for (size_t i = entries.size(); i-- > 0; end += entries[i].length) entries[i].offset = end;
-  out.reserve(end);
+  reserveLarge(out, end);
   for (size_t i = entries.size(); i-- > 0;) append(out, texture.levels[i]);
   std::memcpy(out.data(), &header, sizeof(header));
   std::memcpy(out.data() + sizeof(header), entries.data(), entries.size() * sizeof(LevelEntry));
