@@ -9,6 +9,8 @@
 #include <queue>
 #include <span>
 
+#include "platform/parallel.h"
+
 namespace smelt::etc1s {
 namespace {
 
@@ -135,22 +137,25 @@ std::vector<Cluster> splitIntoClusters(std::vector<WeightedPoint>& points, float
   return leavesInOrder(nodes);
 }
 
-std::vector<Neighbours> nearestNeighbours(const std::vector<Point>& points, size_t firstIndex) {
+std::vector<Neighbours> nearestNeighbours(const std::vector<Point>& points, size_t count, size_t firstIndex) {
   std::vector<uint16_t> order(points.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](uint16_t i) { return points[i][kBrightnessAxis]; });
   std::vector<Neighbours> result(points.size());
-  for (size_t rank = 0; rank < order.size(); ++rank) {
-    const Point& point = points[order[rank]];
-    std::array<std::pair<float, uint16_t>, kNeighbours> nearest;
-    nearest.fill({1e30F, order[rank]});
+  std::vector<Point> sorted;
+  for (const uint16_t i : order) sorted.push_back(points[i]);
+  parallelFor(order.size(), [&](size_t rank) {
+    const Point& point = sorted[rank];
+    std::array<std::pair<float, uint16_t>, Effort::kMostNeighbours> storage;
+    const auto nearest = std::span(storage).first(count);
+    std::ranges::fill(nearest, std::pair{1e30F, order[rank]});
     // Looks outward in order of brightness, until that alone is too far.
     const auto consider = [&](size_t otherRank) {
       if (otherRank >= order.size()) return false;
-      const Point& other = points[order[otherRank]];
+      const Point& other = sorted[otherRank];
       const float distance = squaredDistance(point, other);
       if (distance < nearest.back().first) {
-        size_t slot = kNeighbours - 1;
+        size_t slot = count - 1;
         for (; slot > 0 && nearest[slot - 1].first > distance; --slot) nearest[slot] = nearest[slot - 1];
         nearest[slot] = {distance, order[otherRank]};
       }
@@ -163,9 +168,9 @@ std::vector<Neighbours> nearestNeighbours(const std::vector<Point>& points, size
       darker = darker && consider(rank - step);
       lighter = lighter && consider(rank + step);
     }
-    for (size_t i = 0; i < kNeighbours; ++i)
+    for (size_t i = 0; i < count; ++i)
       result[order[rank]][i] = static_cast<uint16_t>(firstIndex + nearest[i].second);
-  }
+  });
   return result;
 }
 

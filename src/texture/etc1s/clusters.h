@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "texture/etc1s/effort.h"
+
 /// Geometry in the space where ETC1S endpoints are compared.
 namespace smelt::etc1s {
 
@@ -29,10 +31,9 @@ struct Cluster {
 /// so that each cluster is a range, and neighbouring clusters are alike.
 std::vector<Cluster> splitIntoClusters(std::vector<WeightedPoint>& points, float price, size_t maxClusters);
 
-constexpr size_t kNeighbours = 12;
-using Neighbours = std::array<uint16_t, kNeighbours>;
+using Neighbours = std::array<uint16_t, Effort::kMostNeighbours>;
 
-/// For each point, the indices of the nearest others, plus `firstIndex`. With too few points, its own fills the rest.
-std::vector<Neighbours> nearestNeighbours(const std::vector<Point>& points, size_t firstIndex);
+/// For each point, the indices of the `count` nearest others, plus `firstIndex`. With too few points, its own fills the rest.
+std::vector<Neighbours> nearestNeighbours(const std::vector<Point>& points, size_t count, size_t firstIndex);
 
 }  // namespace smelt::etc1s

@@ -1,9 +1,10 @@
-// Makes ETC1S's first codebooks, which etc1s.cpp then trains.
+// Makes ETC1S's first codebooks, which etc1s.cpp later fits to the blocks that chose them.
 //
 //   1. Each block is reduced to a cell: its colour and contrast, coarsely rounded. Many blocks share a cell, so the
 //      rest of the work grows with the image's variety and not with its size.
 //   2. The cells are clustered (clusters.cpp), and an endpoint is fitted to a sample of each cluster's blocks.
-//   3. The selectors are the four flat ones, and the ideal selectors of a sample of blocks with detail.
+//   3. The selectors are the four flat ones, and the ideal selectors of a sample of blocks with detail. An ideal selector
+//      suits only the endpoint that it was made for, so each of these blocks first looks for its best endpoint.
 //
 // The quality sets the price of a bit, which limits the number of clusters, and it caps the number of selectors.
 #include "texture/etc1s/draft.h"
@@ -25,6 +26,8 @@ namespace {
 
 /// The contrast that each table suits best.
 constexpr std::array<float, kEtcTableCount> kTableContrast{3.5F, 10, 17, 25, 35, 47, 62, 95};
+
+constexpr std::array<Selector, kFlatSelectors> kFlats{0x00000000, 0x55555555, 0xAAAAAAAA, 0xFFFFFFFF};
 
 /// Blocks of about one colour and contrast, which are clustered as one point.
 struct Cell {
@@ -167,7 +170,7 @@ Point pointOfEndpoint(const Endpoint& endpoint) {
 
 class Drafter {
  public:
-  Drafter(const SliceSource& source, int quality) : source_(source), quality_(quality) {}
+  Drafter(const SliceSource& source, const Effort& effort) : source_(source), effort_(effort) {}
 
   Draft run() {
     measureBlocks();
@@ -210,14 +213,9 @@ class Drafter {
       });
       blockTotal_ += slice.blocks.size();
     }
-    // The price is a share of the unavoidable error, so that a quality costs every image about the same in dB. Each
-    // step of quality away from the default changes that share by about 2%.
-    constexpr float kShareAtDefaultQuality = 0.028F;
-    float share = kShareAtDefaultQuality;
-    for (int step = quality_; step != 128; step += step < 128 ? 1 : -1) share *= step < 128 ? 1.018F : 1 / 1.022F;
     const float typical = static_cast<float>(error) / static_cast<float>(blockTotal_);
     draft_.typicalError = typical * typical;
-    draft_.price = share * draft_.typicalError;
+    draft_.price = effort_.priceShare * draft_.typicalError;
   }
 
   void addEndpoints(bool alpha) {
@@ -232,7 +230,7 @@ class Drafter {
     }
     constexpr size_t kGreyEndpoints = 32 * kEtcTableCount;
     const std::vector<Cluster> clusters =
-        splitIntoClusters(points, draft_.price * (alpha ? kAlphaPriceFactor : 1),
+        splitIntoClusters(points, effort_.clusterPriceFactor * draft_.price * (alpha ? kAlphaPriceFactor : 1),
                           alpha ? kGreyEndpoints : basis::kMaxCodebookEntries - kGreyEndpoints);
 
     std::vector<uint16_t> clusterOfCell(points.size());
@@ -279,54 +277,82 @@ class Drafter {
     }
     eachBlock(alpha,
               [&](size_t, int, int, basis::BlockIndices& block) { block.endpoint = indexOfCluster[block.endpoint]; });
-    std::ranges::copy(nearestNeighbours(points, first), std::back_inserter(draft_.neighbours));
+    std::ranges::copy(nearestNeighbours(points, effort_.neighbours, first), std::back_inserter(draft_.neighbours));
   }
 
-  /// Seeds the codebook with the ideal selectors of scattered blocks, favouring those that a flat one would hurt.
+  /// Moves a block to the best of its endpoint's neighbours, with free selectors.
+  void improveEndpoint(const TexelBlock& texels, std::span<const Palette> palettes, uint16_t& endpoint) const {
+    std::array<uint16_t, Effort::kMostNeighbours + 1> candidates{endpoint};
+    std::ranges::copy(draft_.neighbours[endpoint], candidates.begin() + 1);
+    std::array<float, candidates.size()> errors;
+    const size_t count = effort_.neighbours + 1;
+    bestErrors(texels, palettes.data(), std::span(candidates).first(count), errors.data());
+    endpoint = candidates[std::min_element(errors.begin(), errors.begin() + count) - errors.begin()];
+  }
+
+  /// The ideal selectors of scattered blocks. Each has the bits that it is worth, against the best flat selector.
+  std::vector<std::pair<float, Selector>> idealSelectors(size_t stride) {
+    struct Place {
+      size_t slice;
+      size_t block;
+    };
+    std::vector<Place> places;
+    size_t next = 0;
+    for (size_t slice = 0; slice < source_.size(); ++slice) {
+      const size_t count = draft_.texture.slices[slice].blocks.size();
+      for (; next < count; next += stride) places.push_back({slice, next});
+      next -= count;
+    }
+    const std::vector<Palette> palettes(draft_.texture.endpoints.begin(), draft_.texture.endpoints.end());
+    std::vector<std::pair<float, Selector>> ideals(places.size());
+    parallelFor(places.size(), [&](size_t i) {
+      const auto [index, block] = places[i];
+      basis::Slice& slice = draft_.texture.slices[index];
+      const TexelBlock texels =
+          source_.read(index, static_cast<int>(block) % slice.across, static_cast<int>(block) / slice.across);
+      improveEndpoint(texels, palettes, slice.blocks[block].endpoint);
+      ShadeCosts costs;
+      shadeCosts(texels, palettes[slice.blocks[block].endpoint], costs);
+      int32_t flat = INT32_MAX;
+      for (const Selector selector : kFlats) flat = std::min(flat, costs.of(selector));
+      const float price = draft_.price * (source_.isAlpha(index) ? kAlphaPriceFactor : 1);
+      ideals[i] = {static_cast<float>(flat) / price, costs.best()};
+    });
+    return ideals;
+  }
+
+  /// Seeds the codebook with ideal selectors, favouring the blocks that a flat one would hurt.
   void addSelectors() {
-    std::vector<Selector>& selectors = draft_.texture.selectors;
-    selectors = {0x00000000, 0x55555555, 0xAAAAAAAA, 0xFFFFFFFF};
-    std::unordered_set<Selector> known(selectors.begin(), selectors.end());
-    // Above the default quality, the error that remains is mostly that of sharing selectors, so there are many more.
-    const float high = std::max(static_cast<float>(quality_ - 128) / 127, 0.0F);
-    const float blocksPerSelector = 8 / (1 + 4 * high * high);
+    constexpr float kLeastBits = 4;
     constexpr float kFullNeedBits = 48;  // a block whose selector is worth this many bits counts in full
-    const auto most = static_cast<size_t>(15 * static_cast<float>(quality_ + 16) * (1 + 2.9F * high * high));
-    const size_t stride = blockTotal_ / ((quality_ > 200 ? 3 : 6) * most) | 1;
+    const size_t stride = blockTotal_ / effort_.seedBlocks | 1;
     float demand = 0;
     std::vector<std::pair<float, Selector>> seeds;
-    size_t position = 0;
-    for (const bool alpha : {false, true}) {
-      eachBlock(alpha, [&](size_t slice, int x, int y, const basis::BlockIndices& block) {
-        if (position++ % stride != 0) return;
-        ShadeCosts costs;
-        shadeCosts(source_.read(slice, x, y), Palette(draft_.texture.endpoints[block.endpoint]), costs);
-        int32_t flat = INT32_MAX;
-        for (size_t i = 0; i < kFlatSelectors; ++i) flat = std::min(flat, costs.of(selectors[i]));
-        const float bitsWorth = static_cast<float>(flat) / (draft_.price * (alpha ? kAlphaPriceFactor : 1));
-        // Blocks are drawn in proportion to their need. A hash stands in for a random number.
-        const auto chance = static_cast<float>((position * 0x9E3779B1 >> 12) % 1024 + 1) / 1024;
-        const float need = std::min(bitsWorth / kFullNeedBits, 1.0F);
-        demand += need * static_cast<float>(stride);
-        if (bitsWorth > 4) seeds.emplace_back(-need / chance, costs.best());
-      });
+    for (uint32_t count = 0; const auto& [bits, selector] : idealSelectors(stride)) {
+      demand += std::min(bits / kFullNeedBits, 1.0F) * static_cast<float>(stride);
+      // Blocks are drawn in proportion to the square of their need. A hash stands in for a random number.
+      const auto chance = static_cast<float>((++count * 0x9E3779B1 >> 22) + 1);
+      if (bits > kLeastBits) seeds.emplace_back(-bits * bits / chance, selector);
     }
     std::ranges::sort(seeds);
-    draft_.detailedBlocks = static_cast<size_t>(demand);
-    const size_t wanted = std::min(most, 64 + static_cast<size_t>(demand / blocksPerSelector));
-    for (const auto& [priority, selector] : seeds) {
-      if (selectors.size() < wanted && known.insert(selector).second) selectors.push_back(selector);
+    const size_t wanted = std::min(effort_.mostSelectors, 64 + static_cast<size_t>(demand / effort_.blocksPerSelector));
+    std::vector<Selector>& selectors = draft_.texture.selectors;
+    selectors.assign(kFlats.begin(), kFlats.end());
+    std::unordered_set<Selector> known(selectors.begin(), selectors.end());
+    for (size_t i = 0; i < seeds.size() && selectors.size() < wanted; ++i) {
+      if (known.insert(seeds[i].second).second) selectors.push_back(seeds[i].second);
     }
+    std::sort(selectors.begin() + kFlatSelectors, selectors.end());
   }
 
   const SliceSource& source_;
-  int quality_;
+  const Effort& effort_;
   size_t blockTotal_ = 0;
   Draft draft_;
 };
 
 }  // namespace
 
-Draft makeDraft(const SliceSource& source, int quality) { return Drafter(source, quality).run(); }
+Draft makeDraft(const SliceSource& source, const Effort& effort) { return Drafter(source, effort).run(); }
 
 }  // namespace smelt::etc1s

@@ -4,10 +4,11 @@
 
 #include "texture/etc1s/block.h"
 #include "texture/etc1s/clusters.h"
+#include "texture/etc1s/effort.h"
 
 namespace smelt::etc1s {
 
-/// The first selectors are the four flat ones, which training leaves alone.
+/// The first selectors are the four flat ones, which are never fitted again. The others are in order of value.
 constexpr size_t kFlatSelectors = kShades;
 
 /// A texture in the making.
@@ -15,13 +16,12 @@ struct Draft {
   basis::Etc1sTexture texture;
   size_t firstAlphaEndpoint = 0;       // alpha has grey endpoints of its own, after those of colour
   std::vector<Neighbours> neighbours;  // of each endpoint
-  size_t detailedBlocks = 0;           // about how many need more than a flat selector
   float typicalError = 0;              // of a block, with unlimited codebooks
   float price = 0;                     // the squared error, over RGB, that one bit is worth
 };
 
-/// First codebooks, and a first endpoint for every block. `quality` runs from 1 to 255.
-Draft makeDraft(const SliceSource& source, int quality);
+/// First codebooks, and a first endpoint for every block.
+Draft makeDraft(const SliceSource& source, const Effort& effort);
 
 /// An alpha slice holds one channel three times, so its errors count a third as much.
 constexpr float kAlphaPriceFactor = 3;

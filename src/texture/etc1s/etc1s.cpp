@@ -5,9 +5,7 @@
 //
 //   1. draft.cpp makes the first codebooks, and sets the price: the squared error that one bit is worth.
 //   2. pass.cpp gives each block the pair of entries with the least error plus price times bits.
-//   3. Each entry is fitted again to the blocks that chose it, as in k-means, and the bits that each choice costs are
-//      estimated again from how often it was made (rates.cpp).
-//   4. Steps 2 and 3 run twice on parts of the image, and once on all of it. Unused entries are then dropped.
+//   3. Each entry is fitted again to the blocks that chose it, as in a step of k-means. Unused entries are dropped.
 //
 // basis_lz_writer.cpp writes the result as the KTX 2.0 specification says, in its appendix "BasisLZ/ETC1S Bitstream
 // Specification".
@@ -27,21 +25,19 @@ namespace {
 
 using namespace etc1s;
 
-constexpr size_t kTrainingPasses = 2;
-constexpr size_t kTrainingBlocks = 14000;  // about how many with detail a pass should see
-
-/// Moves each of the first `count` endpoints to where it suits the texels that chose it best.
-void refitEndpoints(const Tally& tally, size_t count, Draft& draft) {
-  parallelFor(count, [&](size_t i) {
+/// Moves each endpoint to where it suits the texels that chose it best.
+void refitEndpoints(const Tally& tally, Draft& draft) {
+  parallelFor(draft.texture.endpoints.size(), [&](size_t i) {
     const auto& sums = tally.endpointSums[i];
-    if (sums[0][3] + sums[1][3] + sums[2][3] + sums[3][3] > 0) draft.texture.endpoints[i] = fitEndpoint(sums);
+    if (!tally.endpointIsPinned[i] && sums[0][3] + sums[1][3] + sums[2][3] + sums[3][3] > 0)
+      draft.texture.endpoints[i] = fitEndpoint(sums);
   });
 }
 
 /// Gives each texel of a selector the shade with the least error, summed over the blocks that chose the selector.
 void refitSelectors(const Tally& tally, Draft& draft) {
   for (size_t i = kFlatSelectors; i < draft.texture.selectors.size(); ++i) {
-    if (tally.selectorUses[i] == 0) continue;
+    if (tally.selectorIsPinned[i]) continue;
     const auto& costs = tally.selectorCosts[i];
     Selector selector = 0;
     for (int texel = 0; texel < kBlockTexels; ++texel) {
@@ -116,25 +112,12 @@ class BlockDecoder {
 basis::Etc1sTexture encodeEtc1s(std::span<const Image> levels, bool hasAlpha, int quality) {
   assert(!levels.empty() && quality >= 1 && quality <= 255);
   const SliceSource source(levels, hasAlpha);
-  Draft draft = makeDraft(source, quality);
+  const Effort effort(quality);
+  Draft draft = makeDraft(source, effort);
   basis::Etc1sTexture& texture = draft.texture;
-
-  // Codebooks and rates are learnt from a different part of the texture in each pass.
-  const size_t bands = texture.slices[0].down / kBandRows;
-  const bool isSmall = bands < 4 || texture.slices[0].blocks.size() < kTrainingBlocks;
-  const size_t period = std::min(std::clamp<size_t>(draft.detailedBlocks / kTrainingBlocks, 2, 8), bands);
-  Rates rates(texture.endpoints.size(), texture.selectors.size());
-  for (size_t pass = 0; pass < kTrainingPasses; ++pass) {
-    const BandSubset part = isSmall ? BandSubset() : BandSubset{period, pass * period / kTrainingPasses};
-    const Tally tally = assignBlocks(source, rates, part, draft);
-    refitEndpoints(tally, texture.endpoints.size(), draft);
-    refitSelectors(tally, draft);
-    rates = Rates(tally);
-  }
-  const Tally tally = assignBlocks(source, rates, {}, draft);
-  // Entries that alpha uses are not fitted again, since that could change blocks that are exactly clear or opaque.
-  refitEndpoints(tally, draft.firstAlphaEndpoint, draft);
-  if (!hasAlpha) refitSelectors(tally, draft);
+  const Tally tally = assignBlocks(source, effort, draft);
+  refitEndpoints(tally, draft);
+  refitSelectors(tally, draft);
 
   compact(texture.endpoints, texture.slices, &basis::BlockIndices::endpoint, false);
   compact(texture.selectors, texture.slices, &basis::BlockIndices::selector, true);

@@ -1,4 +1,4 @@
-// One pass of the ETC1S encoder: it gives each block the endpoint and selector that cost least, in error and in bits.
+// The main pass of the ETC1S encoder: it gives each block the endpoint and selector that cost least, in error and in bits.
 //
 // The bits depend on the blocks before. BasisLZ names an endpoint cheaply if the block to the left, above or above left
 // has it, and otherwise by its distance in the codebook from the previous one. It names a selector cheaply if that is
@@ -6,8 +6,8 @@
 // writer.
 //
 // Only a few endpoints are tried for a block: those of the three neighbouring blocks, and those near its own in colour.
-// All selectors are, by a SIMD scan (kernels.cpp). The pass also tallies its choices, from which the codebooks are
-// trained.
+// All selectors are, by a SIMD scan (kernels.cpp). The pass also tallies its choices, to which the codebooks are
+// then fitted.
 #include "texture/etc1s/pass.h"
 
 #include <cassert>
@@ -15,16 +15,17 @@
 
 #include "platform/parallel.h"
 #include "texture/etc1s/kernels.h"
+#include "texture/etc1s/rates.h"
 
 namespace smelt::etc1s {
 namespace {
 
 using basis::BlockIndices;
 using basis::IndexedHistory;
-using basis::Prediction;
 
-/// The unit of work for a thread. Its size is fixed, so that the bytes do not depend on how many threads there are.
-constexpr size_t kStripBlocks = 32768;
+/// A strip is the unit of work for a thread. Its size, and so the bytes, do not depend on how many threads there are.
+constexpr size_t kLeastStripBlocks = 32768;
+constexpr size_t kStripsPerSlice = 64;
 /// How many of an endpoint's neighbours get the costly test with free selectors.
 constexpr size_t kFirstNeighbours = 4;
 
@@ -34,23 +35,20 @@ struct Band {
   int endRow;
 };
 
-std::vector<std::vector<Band>> stripsOf(const basis::Etc1sTexture& texture, BandSubset subset) {
+std::vector<std::vector<Band>> stripsOf(const basis::Etc1sTexture& texture) {
+  // Each strip has a tally as large as the codebooks, so a large texture has longer strips and not more.
+  const size_t stripBlocks = std::max(kLeastStripBlocks, texture.slices[0].blocks.size() / kStripsPerSlice);
   std::vector<std::vector<Band>> strips;
-  size_t blocks = kStripBlocks;
-  size_t number = 0;
+  size_t blocks = stripBlocks;
   for (size_t index = 0; index < texture.slices.size(); ++index) {
     const basis::Slice& slice = texture.slices[index];
-    for (int row = 0; row < slice.down; row += kBandRows) {
-      if (number++ % subset.period != subset.phase) continue;
-      if (blocks >= kStripBlocks) {
+    for (int row = 0; row < slice.down; ++row, blocks += slice.across) {
+      if (blocks >= stripBlocks) {
         strips.emplace_back();
         blocks = 0;
       }
-      std::vector<Band>& strip = strips.back();
-      if (strip.empty() || strip.back().slice != index || strip.back().endRow != row)
-        strip.push_back({index, row, row});
-      strip.back().endRow = std::min(row + kBandRows, slice.down);
-      blocks += static_cast<size_t>(strip.back().endRow - row) * slice.across;
+      if (blocks == 0 || row == 0) strips.back().push_back({index, row, row});
+      ++strips.back().back().endRow;
     }
   }
   return strips;
@@ -58,7 +56,7 @@ std::vector<std::vector<Band>> stripsOf(const basis::Etc1sTexture& texture, Band
 
 /// The endpoints that a block might take, each with the bits of naming it.
 struct Candidates {
-  static constexpr size_t kMax = basis::kByDelta + 1 + kNeighbours;
+  static constexpr size_t kMax = basis::kByDelta + 1 + Effort::kMostNeighbours;
 
   std::array<uint16_t, kMax> endpoints;
   std::array<float, kMax> bits;
@@ -82,16 +80,17 @@ struct Candidates {
 
 class StripAssigner {
  public:
-  StripAssigner(const SliceSource& source, const Rates& rates, std::span<const Palette> palettes,
+  StripAssigner(const SliceSource& source, const Effort& effort, const Rates& rates, std::span<const Palette> palettes,
                 const SelectorTable& table, Draft& draft)
       : source_(source),
+        effort_(effort),
         rates_(rates),
         palettes_(palettes),
         draft_(draft),
         selectors_(draft.texture.selectors),
         table_(table),
         history_(selectors_.size()),
-        tally_(palettes.size(), selectors_.size()),
+        endpointSums_(palettes.size()),
         selectorCosts_(selectors_.size()) {}
 
   void assign(const Band& band) {
@@ -109,7 +108,10 @@ class StripAssigner {
         if (x > 0 && isSettled_ && isSameBlock(texels, lastTexels_)) {
           *block = block[-1];
         } else {
-          choose(texels, alpha ? alphaPriceOf(texels) : draft_.price, *block);
+          // Wholly opaque or wholly clear blocks must stay so, whatever it costs.
+          const bool isPinned = alpha && isClearOrOpaque(texels);
+          choose(texels, isPinned ? kPinnedPrice : draft_.price * (alpha ? kAlphaPriceFactor : 1), *block);
+          if (isPinned) pinned_.push_back(*block);
           isSettled_ = block->selector == history_.front();
           lastTexels_ = texels;
         }
@@ -118,16 +120,24 @@ class StripAssigner {
     }
   }
 
-  void addTo(Tally& total) const { total.add(tally_, selectorCosts_); }
+  void addTo(Tally& total) const {
+    for (size_t i = 0; i < endpointSums_.size(); ++i) accumulate(total.endpointSums[i], endpointSums_[i]);
+    for (size_t i = 0; i < selectorCosts_.size(); ++i) {
+      for (int shade = 0; shade < kShades; ++shade) {
+        for (int texel = 0; texel < kBlockTexels; ++texel)
+          total.selectorCosts[i][shade][texel] += static_cast<int64_t>(selectorCosts_[i][shade][texel]);
+      }
+    }
+    for (const BlockIndices block : pinned_)
+      total.endpointIsPinned[block.endpoint] = total.selectorIsPinned[block.selector] = true;
+  }
 
  private:
   static constexpr uint16_t kNone = UINT16_MAX;
+  static constexpr float kPinnedPrice = 0.0625F;
 
-  /// Wholly opaque or wholly clear blocks must stay so, whatever it costs.
-  float alphaPriceOf(const TexelBlock& texels) const {
-    const bool extreme =
-        (texels[0] == 0 || texels[0] == 0xFFFFFF) && std::ranges::count(texels, texels[0]) == kBlockTexels;
-    return extreme ? 0.0625F : draft_.price * kAlphaPriceFactor;
+  static bool isClearOrOpaque(const TexelBlock& texels) {
+    return (texels[0] == 0 || texels[0] == 0xFFFFFF) && std::ranges::count(texels, texels[0]) == kBlockTexels;
   }
 
   size_t deltaTo(uint16_t endpoint) const {
@@ -140,12 +150,12 @@ class StripAssigner {
           (i > 1 && predicted_[i] == predicted_[1]))
         continue;
       candidates.endpoints[candidates.count] = predicted_[i];
-      candidates.bits[candidates.count++] = rates_.predictions[prediction_][i];
+      candidates.bits[candidates.count++] = Rates::kPredictions[i];
     }
   }
 
   void offerAround(uint16_t endpoint, size_t neighbours, Candidates& candidates) const {
-    const float deltaFlag = rates_.predictions[prediction_][basis::kByDelta];
+    const float deltaFlag = Rates::kPredictions[basis::kByDelta];
     const auto offer = [&](uint16_t other) {
       assert(candidates.count < Candidates::kMax);
       candidates.endpoints[candidates.count] = other;
@@ -167,17 +177,15 @@ class StripAssigner {
     const float unavoidable =
         *std::min_element(candidates.errors.begin(), candidates.errors.begin() + candidates.count) +
         static_cast<float>(squaredError(texels, {}));
-    constexpr float kSmoothPriceShare = 0.3F;
-    constexpr float kBusyPriceShare = 1.2F;
-    price *= std::min(kSmoothPriceShare + unavoidable / draft_.typicalError, kBusyPriceShare);
+    price *= std::min(effort_.smoothPriceShare + unavoidable / draft_.typicalError, effort_.busyPriceShare);
     const uint16_t first = candidates.cheapest(price);
 
     shadeCosts(texels, palettes_[first], costs_);
-    block.selector = chooseSelector(block.selector, price);
+    block.selector = chooseSelector(price);
 
     sums_ = shadeSumsOf(texels, selectors_[block.selector]);
     candidates.count = predictedCount;
-    offerAround(first, kNeighbours, candidates);
+    offerAround(first, effort_.lastNeighbours, candidates);
     heldErrors(sums_, palettes_.data(), candidates.list(), candidates.errors.data());
     block.endpoint = candidates.cheapest(price);
     if (block.endpoint != first) shadeCosts(texels, palettes_[block.endpoint], costs_);
@@ -188,9 +196,9 @@ class StripAssigner {
     return slot == IndexedHistory::kAbsent ? selector : selectors_.size() + slot;
   }
 
-  uint16_t chooseSelector(uint16_t incumbent, float price) const {
+  uint16_t chooseSelector(float price) const {
     uint16_t best = history_.front();
-    const float frontBits = wasFront_ ? rates_.stayingAtFront : rates_.selectors[selectors_.size()];
+    const float frontBits = wasFront_ ? Rates::kStayingAtFront : rates_.selectors[selectors_.size()];
     float least = static_cast<float>(costs_.of(selectors_[best])) + price * frontBits;
     const auto consider = [&](uint16_t selector) {
       const float cost =
@@ -200,9 +208,8 @@ class StripAssigner {
     };
     constexpr float kCheapestOtherBits = 5;
     if (least <= price * kCheapestOtherBits) return best;
-    consider(incumbent);
     // A scan's precision is a share of its limit, so a result far below the limit is worth a second scan.
-    for (float limit = 1e30F; least < limit / 8;) {
+    for (float limit = 1e30F; least < limit / 30;) {
       limit = least;
       if (const auto found = table_.cheapest(costs_, price, limit)) consider(*found);
     }
@@ -210,37 +217,30 @@ class StripAssigner {
   }
 
   void record(const BlockIndices& block) {
-    const auto prediction = static_cast<Prediction>(std::ranges::find(predicted_, block.endpoint) - predicted_.begin());
-    ++tally_.predictions[prediction_][prediction];
-    if (prediction == basis::kByDelta) ++tally_.deltas[deltaTo(block.endpoint)];
-    prediction_ = prediction;
     previous_ = block.endpoint;
-    accumulate(tally_.endpointSums[block.endpoint], sums_);
+    accumulate(endpointSums_[block.endpoint], sums_);
 
-    const bool isFront = block.selector == history_.front();
-    if (wasFront_) ++tally_.afterFront[isFront];
-    if (!wasFront_ || !isFront) ++tally_.selectors[symbolOf(block.selector)];
-    wasFront_ = isFront;
-    ++tally_.selectorUses[block.selector];
+    wasFront_ = block.selector == history_.front();
     if (block.selector >= kFlatSelectors) addCosts(costs_, selectorCosts_[block.selector]);
-    if (isFront) return;
+    if (wasFront_) return;
     for (const uint16_t moved : {history_.meet(block.selector), block.selector}) {
       table_.setBits(moved, static_cast<int>(2 * rates_.selectors[symbolOf(moved)] + 1) / 2);
     }
   }
 
   const SliceSource& source_;
+  const Effort& effort_;
   const Rates& rates_;
   std::span<const Palette> palettes_;
   Draft& draft_;
   const std::vector<Selector>& selectors_;
   SelectorTable table_;
   IndexedHistory history_;
-  Tally tally_;
+  std::vector<ShadeSums<int64_t>> endpointSums_;
+  std::vector<BlockIndices> pinned_;
   std::vector<SelectorCosts<float>> selectorCosts_;  // half the cache of integers, and always summed in one order
 
   std::array<uint16_t, basis::kByDelta> predicted_{};
-  Prediction prediction_ = basis::kByDelta;
   uint16_t previous_ = 0;
   bool wasFront_ = false;
   bool isSettled_ = false;  // an equal block can only make the same choice
@@ -251,17 +251,19 @@ class StripAssigner {
 
 }  // namespace
 
-Tally assignBlocks(const SliceSource& source, const Rates& rates, BandSubset subset, Draft& draft) {
+Tally assignBlocks(const SliceSource& source, const Effort& effort, Draft& draft) {
   const std::vector<Palette> palettes(draft.texture.endpoints.begin(), draft.texture.endpoints.end());
+  const size_t selectorCount = draft.texture.selectors.size();
+  const Rates rates(palettes.size(), selectorCount);
   SelectorTable table(draft.texture.selectors);
-  for (size_t i = 0; i < draft.texture.selectors.size(); ++i)
+  for (size_t i = 0; i < selectorCount; ++i)
     table.setBits(i, static_cast<int>(2 * rates.selectors[i] + 1) / 2);
 
-  const auto strips = stripsOf(draft.texture, subset);
-  Tally total(palettes.size(), draft.texture.selectors.size());
+  const auto strips = stripsOf(draft.texture);
+  Tally total{std::vector<ShadeSums<int64_t>>(palettes.size()), std::vector<SelectorCosts<int64_t>>(selectorCount), std::vector<bool>(palettes.size()), std::vector<bool>(selectorCount)};
   std::mutex mutex;
   parallelFor(strips.size(), [&](size_t strip) {
-    StripAssigner assigner(source, rates, palettes, table, draft);
+    StripAssigner assigner(source, effort, rates, palettes, table, draft);
     for (const Band& band : strips[strip]) assigner.assign(band);
     const std::lock_guard lock(mutex);
     assigner.addTo(total);
