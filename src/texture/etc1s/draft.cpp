@@ -284,10 +284,15 @@ class Drafter {
   void improveEndpoint(const TexelBlock& texels, std::span<const Palette> palettes, uint16_t& endpoint) const {
     std::array<uint16_t, Effort::kMostNeighbours + 1> candidates{endpoint};
     std::ranges::copy(draft_.neighbours[endpoint], candidates.begin() + 1);
+    constexpr int32_t kPlaces = std::bit_ceil(candidates.size());
     std::array<float, candidates.size()> errors;
     const size_t count = effort_.neighbours + 1;
     bestErrors(texels, palettes.data(), std::span(candidates).first(count), errors.data());
-    endpoint = candidates[std::min_element(errors.begin(), errors.begin() + count) - errors.begin()];
+    // Errors are whole numbers below 2^24, so a candidate's place fits below its error.
+    int32_t least = INT32_MAX;
+    for (size_t i = 0; i < count; ++i)
+      least = std::min(least, static_cast<int32_t>(errors[i]) * kPlaces + static_cast<int32_t>(i));
+    endpoint = candidates[least & (kPlaces - 1)];
   }
 
   /// The ideal selectors of scattered blocks. Each has the bits that it is worth, against the best flat selector.

@@ -38,29 +38,35 @@ HWY_INLINE float total(Floats values) { return hn::GetLane(hn::SumOfLanes(kFloat
 
 using ByteTable = std::array<uint8_t, 16>;
 
-/// Returns the first entry with the least saturated sum of its nine look-ups, or -1 if that is 255.
-HWY_INLINE int scanGroups(std::span<const SelectorTable::Group> groups,
+/// Returns the first entry, going round from group `start`, with the least saturated sum of its nine look-ups, or -1 if
+/// that is 255. In a large codebook that is in order of value, a group's entries agree in their last texels. So with
+/// `Prunes`, those alone rule most groups out.
+template <bool Prunes>
+HWY_INLINE int scanGroups(std::span<const SelectorTable::Group> groups, size_t start,
                           const std::array<uint32_t, kBlockTexels>& texelCosts, const ByteTable& bitCosts) {
   constexpr size_t kPairs = SelectorTable::kPairs;
   constexpr size_t kGroupSize = SelectorTable::kGroupSize;
+  int best = -1;
 #if HWY_TARGET == HWY_SCALAR
   int least = 255;
-  int best = -1;
-  for (size_t entry = 0; entry < groups.size() * kGroupSize; ++entry) {
+  for (size_t step = 0; step < groups.size() * kGroupSize; ++step) {
+    const size_t entry = (start * kGroupSize + step) % (groups.size() * kGroupSize);
     const SelectorTable::Group& group = groups[entry / kGroupSize];
     int sum = bitCosts[group.bitsLessOne[entry % kGroupSize]];
-    for (size_t pair = 0; pair < kPairs && sum < least; ++pair) {
+    for (size_t pair = kPairs; pair-- > 0 && sum < least;) {
       const int shades = group.pairs[pair][entry % kGroupSize];
       sum += channelOf(texelCosts[2 * pair], shades & 3) + channelOf(texelCosts[2 * pair + 1], shades >> 2);
     }
     if (sum < least) best = static_cast<int>(entry);
     least = std::min(least, sum);
   }
-  return best;
 #else
   constexpr hn::CappedTag<uint8_t, kGroupSize> kBytes;
   constexpr hn::Repartition<uint32_t, decltype(kBytes)> kWords;
+  constexpr hn::Repartition<uint16_t, decltype(kBytes)> kHalves;
   constexpr size_t kByteLanes = hn::MaxLanes(kBytes);
+  constexpr size_t kTellingPairs = 3;
+  using Sums = std::array<hn::Vec<decltype(kBytes)>, kGroupSize / kByteLanes>;
   alignas(16) static constexpr ByteTable kSecondShade{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3};
   std::array<hn::Vec<decltype(kBytes)>, kPairs> tables;
   for (size_t pair = 0; pair < kPairs; ++pair) {
@@ -69,30 +75,46 @@ HWY_INLINE int scanGroups(std::span<const SelectorTable::Group> groups,
                                     hn::TableLookupBytes(second, hn::LoadDup128(kBytes, kSecondShade.data())));
   }
   const auto bitTable = hn::LoadDup128(kBytes, bitCosts.data());
-
-  alignas(64) std::array<uint8_t, basis::kMaxCodebookEntries> sums;
   auto least = hn::Set(kBytes, 255);
-  uint8_t* out = sums.data();
-  for (const SelectorTable::Group& group : groups) {
-    for (size_t first = 0; first < kGroupSize; first += kByteLanes, out += kByteLanes) {
-      auto sum = hn::TableLookupBytes(bitTable, hn::Load(kBytes, &group.bitsLessOne[first]));
-      for (size_t pair = 0; pair < kPairs; ++pair) {
-        sum = hn::SaturatedAdd(sum, hn::TableLookupBytes(tables[pair], hn::Load(kBytes, &group.pairs[pair][first])));
+  const auto lowestOf = [&](const Sums& sums) HWY_ATTR {
+    auto lowest = sums[0];
+    for (size_t i = 1; i < sums.size(); ++i) lowest = hn::Min(lowest, sums[i]);
+    return lowest;
+  };
+  const auto cannotWin = [&](const Sums& sums) HWY_ATTR {
+    return hn::AllTrue(kBytes, hn::Min(lowestOf(sums), least) == least);
+  };
+
+  for (size_t step = 0, index = start; step < groups.size(); ++step, index = index + 1 < groups.size() ? index + 1 : 0) {
+    const SelectorTable::Group& group = groups[index];
+    Sums sums;
+    const auto addPairs = [&](size_t first, size_t end) HWY_ATTR {
+      for (size_t pair = first; pair < end; ++pair) {
+        for (size_t i = 0; i < sums.size(); ++i) {
+          const auto shades = hn::Load(kBytes, &group.pairs[pair][i * kByteLanes]);
+          sums[i] = hn::SaturatedAdd(sums[i], hn::TableLookupBytes(tables[pair], shades));
+        }
       }
-      hn::Store(sum, kBytes, out);
-      least = hn::Min(least, sum);
+    };
+    sums.fill(hn::Zero(kBytes));
+    addPairs(kPairs - kTellingPairs, kPairs);
+    if (Prunes && cannotWin(sums)) continue;
+    addPairs(0, kPairs - kTellingPairs);
+    for (size_t i = 0; i < sums.size(); ++i) {
+      const auto bits = hn::Load(kBytes, &group.bitsLessOne[i * kByteLanes]);
+      sums[i] = hn::SaturatedAdd(sums[i], hn::TableLookupBytes(bitTable, bits));
+    }
+    if (cannotWin(sums)) continue;
+    const auto halves = hn::BitCast(kHalves, lowestOf(sums));
+    const auto lower = hn::Min(hn::ShiftRight<8>(halves), hn::And(halves, hn::Set(kHalves, 0xFF)));
+    least = hn::Set(kBytes, static_cast<uint8_t>(hn::GetLane(hn::MinOfLanes(kHalves, lower))));
+    for (size_t i = sums.size(); i-- > 0;) {
+      const intptr_t lane = hn::FindFirstTrue(kBytes, sums[i] == least);
+      if (lane >= 0) best = static_cast<int>(index * kGroupSize + i * kByteLanes + lane);
     }
   }
-  constexpr hn::Repartition<uint16_t, decltype(kBytes)> kHalves;
-  const auto halves = hn::BitCast(kHalves, least);
-  const auto lower = hn::Min(hn::ShiftRight<8>(halves), hn::And(halves, hn::Set(kHalves, 0xFF)));
-  const auto lowest = static_cast<uint8_t>(hn::GetLane(hn::MinOfLanes(kHalves, lower)));
-  if (lowest == 255) return -1;
-  for (size_t first = 0;; first += kByteLanes) {
-    const intptr_t lane = hn::FindFirstTrue(kBytes, hn::Load(kBytes, &sums[first]) == hn::Set(kBytes, lowest));
-    if (lane >= 0) return static_cast<int>(first + lane);
-  }
 #endif
+  return best;
 }
 
 }  // namespace
@@ -154,15 +176,32 @@ void shadeCostsInLanes(const TexelBlock& block, const Palette& palette, ShadeCos
   }
 }
 
+/// The lower of each texel's two bits in a selector.
+constexpr std::array<int32_t, kBlockTexels> kLowBit = [] {
+  std::array<int32_t, kBlockTexels> masks{};
+  for (int i = 0; i < kBlockTexels; ++i) masks[i] = 1 << (2 * i);
+  return masks;
+}();
+
+Selector bestSelectorInLanes(const ShadeCosts& costs) {
+  constexpr hn::RebindToUnsigned<decltype(kInts)> kWords;
+  Ints bits = hn::Zero(kInts);
+  for (size_t first = 0; first < kBlockTexels; first += kLanes) {
+    Ints step = hn::LoadU(kInts, &kLowBit[first]);
+    for (int shade = 0; shade < kShades - 1; ++shade) {
+      step = hn::IfThenZeroElse(hn::Load(kInts, &costs.extra[shade][first]) == hn::Zero(kInts), step);
+      bits = hn::BitCast(kInts, hn::BitCast(kWords, bits) + hn::BitCast(kWords, step));
+    }
+  }
+  Selector selector = 0;
+  for (const int32_t lane : spill(bits)) selector |= static_cast<Selector>(lane);
+  return selector;
+}
+
 int32_t costOfInLanes(const ShadeCosts& costs, Selector selector) {
   Ints sum = hn::Zero(kInts);
   const Ints bits = hn::Set(kInts, static_cast<int32_t>(selector));
   for (size_t first = 0; first < kBlockTexels; first += kLanes) {
-    static constexpr std::array<int32_t, kBlockTexels> kLowBit = [] {
-      std::array<int32_t, kBlockTexels> masks{};
-      for (int i = 0; i < kBlockTexels; ++i) masks[i] = 1 << (2 * i);
-      return masks;
-    }();
     const Ints lowBit = hn::LoadU(kInts, &kLowBit[first]);
     const auto odd = hn::TestBit(bits, lowBit);
     const auto extra = [&](int shade) HWY_ATTR { return hn::Load(kInts, &costs.extra[shade][first]); };
@@ -181,7 +220,7 @@ void addCostsInLanes(const ShadeCosts& costs, std::array<std::array<float, kBloc
   }
 }
 
-int cheapestInLanes(std::span<const SelectorTable::Group> groups, const ShadeCosts& costs, float price, float limit) {
+int cheapestInLanes(std::span<const SelectorTable::Group> groups, size_t start, const ShadeCosts& costs, float price, float limit) {
   // Costs become bytes on a scale where `limit` saturates, so only what could win keeps its precision.
   const Floats scale = splat(255 / limit);
   const auto toByte = [&](Floats cost) HWY_ATTR { return toInts(hn::Min(cost * scale + splat(0.5F), splat(255))); };
@@ -197,7 +236,8 @@ int cheapestInLanes(std::span<const SelectorTable::Group> groups, const ShadeCos
     constexpr hn::Rebind<uint8_t, decltype(kFloats)> kBytes;
     hn::StoreU(hn::DemoteTo(kBytes, toByte(hn::Iota(kFloats, first + 1) * splat(price))), kBytes, &bitCosts[first]);
   }
-  return scanGroups(groups, texelCosts, bitCosts);
+  constexpr size_t kFewestToPrune = 64;
+  return groups.size() < kFewestToPrune ? scanGroups<false>(groups, start, texelCosts, bitCosts) : scanGroups<true>(groups, start, texelCosts, bitCosts);
 }
 
 }  // namespace smelt::etc1s::HWY_NAMESPACE
@@ -223,6 +263,8 @@ void shadeCosts(const TexelBlock& block, const Palette& palette, ShadeCosts& cos
 
 int32_t ShadeCosts::of(Selector selector) const { return SMELT_SIMD(costOfInLanes)(*this, selector); }
 
+Selector ShadeCosts::best() const { return SMELT_SIMD(bestSelectorInLanes)(*this); }
+
 void addCosts(const ShadeCosts& costs, std::array<std::array<float, kBlockTexels>, kShades>& sums) {
   SMELT_SIMD(addCostsInLanes)(costs, sums);
 }
@@ -235,11 +277,14 @@ SelectorTable::SelectorTable(std::span<const Selector> selectors)
       groups_[i / kGroupSize].pairs[pair][i % kGroupSize] = selectors[std::min(i, size_ - 1)] >> (4 * pair) & 15;
     }
     setBits(i, kMaxBits);
+    if (i < size_) groupOfLastRow_[selectors[i] >> kLastRowShift] = static_cast<uint8_t>(i / kGroupSize);
   }
 }
 
 std::optional<uint16_t> SelectorTable::cheapest(const ShadeCosts& costs, float price, float limit) const {
-  const int entry = SMELT_SIMD(cheapestInLanes)(groups_, costs, price, limit);
+  // Starting where the ideal selector would stand finds a good entry early, which few groups can then beat.
+  const size_t start = groupOfLastRow_[costs.best() >> kLastRowShift];
+  const int entry = SMELT_SIMD(cheapestInLanes)(groups_, start, costs, price, limit);
   if (entry < 0) return std::nullopt;
   return static_cast<uint16_t>(entry);
 }

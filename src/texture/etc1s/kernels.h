@@ -33,14 +33,8 @@ struct alignas(64) ShadeCosts {
   std::array<std::array<int32_t, kBlockTexels>, kShades> extra;
 
   int32_t of(Selector selector) const;
-
-  Selector best() const {
-    Selector selector = 0;
-    for (int i = 0; i < kBlockTexels; ++i) {
-      selector |= (extra[0][i] == 0 ? 0U : extra[1][i] == 0 ? 1U : extra[2][i] == 0 ? 2U : 3U) << (2 * i);
-    }
-    return selector;
-  }
+  /// The darkest of each texel's best shades.
+  Selector best() const;
 };
 
 void shadeCosts(const TexelBlock& block, const Palette& palette, ShadeCosts& costs);
@@ -70,8 +64,12 @@ class SelectorTable {
   std::optional<uint16_t> cheapest(const ShadeCosts& costs, float price, float limit) const;
 
  private:
+  static constexpr int kLastRowShift = 24;
+  static_assert(basis::kMaxCodebookEntries / kGroupSize <= UINT8_MAX);
+
   size_t size_;
   std::vector<Group> groups_;
+  std::array<uint8_t, 256> groupOfLastRow_{};  // a group with an entry that ends in that row
 };
 
 }  // namespace smelt::etc1s
