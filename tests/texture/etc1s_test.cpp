@@ -65,6 +65,12 @@ TEST(Etc1s, DecodesABlockAsTheSpecificationSays) {
   EXPECT_EQ(rgbaAt(image, 3, 0), (Rgba{99, 182, 255, 255}));
 }
 
+TEST(Etc1s, MeasuresItsErrorWithoutTheTexelsPastTheEdge) {
+  const Image image = noise(13, 7, 3);
+  const Etc1sTexture texture = encodeEtc1s({&image, 1}, true, 128);
+  EXPECT_EQ(squaredErrorOfEtc1s(texture, true, image), squaredError(image, decodeEtc1s(texture, true, 13, 7)));
+}
+
 TEST(Etc1s, QualityBuysPsnrWithBytes) {
   const Image image = artwork(256, 256);
   double lastPsnr = 20;

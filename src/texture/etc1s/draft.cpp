@@ -14,7 +14,6 @@
 #include <bit>
 #include <cmath>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "platform/parallel.h"
@@ -331,23 +330,26 @@ class Drafter {
     constexpr float kLeastBits = 4;
     constexpr float kFullNeedBits = 48;  // a block whose selector is worth this many bits counts in full
     const size_t stride = blockTotal_ / effort_.seedBlocks | 1;
-    float demand = 0;
+    float detailedBlocks = 0;
     std::vector<std::pair<float, Selector>> seeds;
     for (uint32_t count = 0; const auto& [bits, selector] : idealSelectors(stride)) {
-      demand += std::min(bits / kFullNeedBits, 1.0F) * static_cast<float>(stride);
+      detailedBlocks += std::min(bits / kFullNeedBits, 1.0F) * static_cast<float>(stride);
       // Blocks are drawn in proportion to the square of their need. A hash stands in for a random number.
       const auto chance = static_cast<float>((++count * 0x9E3779B1 >> 22) + 1);
       if (bits > kLeastBits) seeds.emplace_back(-bits * bits / chance, selector);
     }
     std::ranges::sort(seeds);
-    const size_t wanted = std::min(effort_.mostSelectors, 64 + static_cast<size_t>(demand / effort_.blocksPerSelector));
+    const size_t wanted = std::min(effort_.mostSelectors, 64 + static_cast<size_t>(detailedBlocks / effort_.blocksPerSelector));
     std::vector<Selector>& selectors = draft_.texture.selectors;
     selectors.assign(kFlats.begin(), kFlats.end());
-    std::unordered_set<Selector> known(selectors.begin(), selectors.end());
-    for (size_t i = 0; i < seeds.size() && selectors.size() < wanted; ++i) {
-      if (known.insert(seeds[i].second).second) selectors.push_back(seeds[i].second);
+    std::unordered_map<Selector, uint32_t> demands;
+    for (const Selector flat : kFlats) demands[flat] = 1;
+    for (const auto& [priority, selector] : seeds) {
+      if (selectors.size() < wanted && demands.emplace(selector, 0).second) selectors.push_back(selector);
+      if (const auto known = demands.find(selector); known != demands.end()) ++known->second;
     }
     std::sort(selectors.begin() + kFlatSelectors, selectors.end());
+    for (const Selector selector : selectors) draft_.selectorDemand.push_back(demands[selector]);
   }
 
   const SliceSource& source_;

@@ -20,7 +20,7 @@ struct Effort {
     blocksPerSelector = 6.4F / (1 + 7 * top);
     seedBlocks = static_cast<size_t>(6 + 12 * top) * mostSelectors;
     neighbours = static_cast<size_t>(12 + (kMostNeighbours - 12) * top);
-    lastNeighbours = static_cast<size_t>(8 + 8 * top);
+    lastNeighbours = static_cast<size_t>(8 + (kMostNeighbours - 8) * top);
   }
 
   static constexpr size_t kMostNeighbours = 48;

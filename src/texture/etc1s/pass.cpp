@@ -254,7 +254,7 @@ class StripAssigner {
 Tally assignBlocks(const SliceSource& source, const Effort& effort, Draft& draft) {
   const std::vector<Palette> palettes(draft.texture.endpoints.begin(), draft.texture.endpoints.end());
   const size_t selectorCount = draft.texture.selectors.size();
-  const Rates rates(palettes.size(), selectorCount);
+  const Rates rates(palettes.size(), draft.selectorDemand);
   SelectorTable table(draft.texture.selectors);
   for (size_t i = 0; i < selectorCount; ++i)
     table.setBits(i, static_cast<int>(2 * rates.selectors[i] + 1) / 2);

@@ -3,6 +3,7 @@
 #include "texture/etc1s/rates.h"
 
 #include <bit>
+#include <numeric>
 
 namespace smelt::etc1s {
 namespace {
@@ -16,9 +17,12 @@ float roughLog2(size_t value) {
 
 }  // namespace
 
-Rates::Rates(size_t endpointCount, size_t selectorCount) : selectors(selectorCount, 1 + roughLog2(selectorCount)) {
+Rates::Rates(size_t endpointCount, std::span<const uint32_t> selectorDemand) {
   for (size_t delta = 0; delta < endpointCount; ++delta)
-    deltas.push_back(3.5F + roughLog2(std::min(delta, endpointCount - delta) + 1));
+    deltas.push_back(2 + 1.4F * roughLog2(std::min(delta, endpointCount - delta) + 1));
+  // About half of all blocks take their selector from the history, which costs the others one more bit.
+  const float anyEntry = 1 + roughLog2(std::accumulate(selectorDemand.begin(), selectorDemand.end(), size_t{0}));
+  for (const uint32_t demand : selectorDemand) selectors.push_back(anyEntry - roughLog2(demand));
   for (size_t slot = 0; slot < basis::kHistorySize; ++slot) selectors.push_back(3 + roughLog2(slot + 1));
 }
 
