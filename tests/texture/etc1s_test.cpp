@@ -106,6 +106,13 @@ TEST(Etc1s, GivesTheSameBytesOnEverySimdTarget) {
   }
 }
 
+TEST(Etc1s, ALargeCodebookIsSearchedAlikeOnEverySimdTarget) {
+  const Image image = noise(320, 256, 1);
+  ASSERT_GT(encodeEtc1s({&image, 1}, false, 255).selectors.size(), 4096U);
+  const Bytes expected = fileOf(image, false, 255);
+  onEverySimdTarget([&] { EXPECT_TRUE(fileOf(image, false, 255) == expected); });
+}
+
 TEST(Etc1s, GivesTheSameBytesWithAnyNumberOfThreads) {
   const Image image = artwork(1024, 768, true);
   std::array<Bytes, 2> results;

@@ -168,8 +168,7 @@ std::vector<Neighbours> nearestNeighbours(const std::vector<Point>& points, size
       darker = darker && consider(rank - step);
       lighter = lighter && consider(rank + step);
     }
-    for (size_t i = 0; i < count; ++i)
-      result[order[rank]][i] = static_cast<uint16_t>(firstIndex + nearest[i].second);
+    for (size_t i = 0; i < count; ++i) result[order[rank]][i] = static_cast<uint16_t>(firstIndex + nearest[i].second);
   });
   return result;
 }

@@ -33,7 +33,8 @@ std::vector<Cluster> splitIntoClusters(std::vector<WeightedPoint>& points, float
 
 using Neighbours = std::array<uint16_t, Effort::kMostNeighbours>;
 
-/// For each point, the indices of the `count` nearest others, plus `firstIndex`. With too few points, its own fills the rest.
+/// For each point, the indices of the `count` nearest others, plus `firstIndex`. With too few points, its own fills the
+/// rest.
 std::vector<Neighbours> nearestNeighbours(const std::vector<Point>& points, size_t count, size_t firstIndex);
 
 }  // namespace smelt::etc1s

@@ -3,7 +3,8 @@
 //   1. Each block is reduced to a cell: its colour and contrast, coarsely rounded. Many blocks share a cell, so the
 //      rest of the work grows with the image's variety and not with its size.
 //   2. The cells are clustered (clusters.cpp), and an endpoint is fitted to a sample of each cluster's blocks.
-//   3. The selectors are the four flat ones, and the ideal selectors of a sample of blocks with detail. An ideal selector
+//   3. The selectors are the four flat ones, and the ideal selectors of a sample of blocks with detail. An ideal
+//   selector
 //      suits only the endpoint that it was made for, so each of these blocks first looks for its best endpoint.
 //
 // The quality sets the price of a bit, which limits the number of clusters, and it caps the number of selectors.
@@ -339,7 +340,8 @@ class Drafter {
       if (bits > kLeastBits) seeds.emplace_back(-bits * bits / chance, selector);
     }
     std::ranges::sort(seeds);
-    const size_t wanted = std::min(effort_.mostSelectors, 64 + static_cast<size_t>(detailedBlocks / effort_.blocksPerSelector));
+    const size_t wanted =
+        std::min(effort_.mostSelectors, 64 + static_cast<size_t>(detailedBlocks / effort_.blocksPerSelector));
     std::vector<Selector>& selectors = draft_.texture.selectors;
     selectors.assign(kFlats.begin(), kFlats.end());
     std::unordered_map<Selector, uint32_t> demands;

@@ -14,11 +14,11 @@ constexpr size_t kFlatSelectors = kShades;
 /// A texture in the making.
 struct Draft {
   basis::Etc1sTexture texture;
-  size_t firstAlphaEndpoint = 0;       // alpha has grey endpoints of its own, after those of colour
-  std::vector<Neighbours> neighbours;  // of each endpoint
+  size_t firstAlphaEndpoint = 0;         // alpha has grey endpoints of its own, after those of colour
+  std::vector<Neighbours> neighbours;    // of each endpoint
   std::vector<uint32_t> selectorDemand;  // of each selector: how many sampled blocks have it as their ideal, at least 1
-  float typicalError = 0;              // of a block, with unlimited codebooks
-  float price = 0;                     // the squared error, over RGB, that one bit is worth
+  float typicalError = 0;                // of a block, with unlimited codebooks
+  float price = 0;                       // the squared error, over RGB, that one bit is worth
 };
 
 /// First codebooks, and a first endpoint for every block.

@@ -81,11 +81,11 @@ HWY_INLINE int scanGroups(std::span<const SelectorTable::Group> groups, size_t s
     for (size_t i = 1; i < sums.size(); ++i) lowest = hn::Min(lowest, sums[i]);
     return lowest;
   };
-  const auto cannotWin = [&](const Sums& sums) HWY_ATTR {
-    return hn::AllTrue(kBytes, hn::Min(lowestOf(sums), least) == least);
-  };
+  const auto cannotWin = [&](const Sums& sums)
+                             HWY_ATTR { return hn::AllTrue(kBytes, hn::Min(lowestOf(sums), least) == least); };
 
-  for (size_t step = 0, index = start; step < groups.size(); ++step, index = index + 1 < groups.size() ? index + 1 : 0) {
+  for (size_t step = 0, index = start; step < groups.size();
+       ++step, index = index + 1 < groups.size() ? index + 1 : 0) {
     const SelectorTable::Group& group = groups[index];
     Sums sums;
     const auto addPairs = [&](size_t first, size_t end) HWY_ATTR {
@@ -220,7 +220,8 @@ void addCostsInLanes(const ShadeCosts& costs, std::array<std::array<float, kBloc
   }
 }
 
-int cheapestInLanes(std::span<const SelectorTable::Group> groups, size_t start, const ShadeCosts& costs, float price, float limit) {
+int cheapestInLanes(std::span<const SelectorTable::Group> groups, size_t start, const ShadeCosts& costs, float price,
+                    float limit) {
   // Costs become bytes on a scale where `limit` saturates, so only what could win keeps its precision.
   const Floats scale = splat(255 / limit);
   const auto toByte = [&](Floats cost) HWY_ATTR { return toInts(hn::Min(cost * scale + splat(0.5F), splat(255))); };
@@ -237,7 +238,8 @@ int cheapestInLanes(std::span<const SelectorTable::Group> groups, size_t start, 
     hn::StoreU(hn::DemoteTo(kBytes, toByte(hn::Iota(kFloats, first + 1) * splat(price))), kBytes, &bitCosts[first]);
   }
   constexpr size_t kFewestToPrune = 64;
-  return groups.size() < kFewestToPrune ? scanGroups<false>(groups, start, texelCosts, bitCosts) : scanGroups<true>(groups, start, texelCosts, bitCosts);
+  return groups.size() < kFewestToPrune ? scanGroups<false>(groups, start, texelCosts, bitCosts)
+                                        : scanGroups<true>(groups, start, texelCosts, bitCosts);
 }
 
 }  // namespace smelt::etc1s::HWY_NAMESPACE

@@ -1,4 +1,5 @@
-// The main pass of the ETC1S encoder: it gives each block the endpoint and selector that cost least, in error and in bits.
+// The main pass of the ETC1S encoder: it gives each block the endpoint and selector that cost least, in error and in
+// bits.
 //
 // The bits depend on the blocks before. BasisLZ names an endpoint cheaply if the block to the left, above or above left
 // has it, and otherwise by its distance in the codebook from the previous one. It names a selector cheaply if that is
@@ -256,11 +257,11 @@ Tally assignBlocks(const SliceSource& source, const Effort& effort, Draft& draft
   const size_t selectorCount = draft.texture.selectors.size();
   const Rates rates(palettes.size(), draft.selectorDemand);
   SelectorTable table(draft.texture.selectors);
-  for (size_t i = 0; i < selectorCount; ++i)
-    table.setBits(i, static_cast<int>(2 * rates.selectors[i] + 1) / 2);
+  for (size_t i = 0; i < selectorCount; ++i) table.setBits(i, static_cast<int>(2 * rates.selectors[i] + 1) / 2);
 
   const auto strips = stripsOf(draft.texture);
-  Tally total{std::vector<ShadeSums<int64_t>>(palettes.size()), std::vector<SelectorCosts<int64_t>>(selectorCount), std::vector<bool>(palettes.size()), std::vector<bool>(selectorCount)};
+  Tally total{std::vector<ShadeSums<int64_t>>(palettes.size()), std::vector<SelectorCosts<int64_t>>(selectorCount),
+              std::vector<bool>(palettes.size()), std::vector<bool>(selectorCount)};
   std::mutex mutex;
   parallelFor(strips.size(), [&](size_t strip) {
     StripAssigner assigner(source, effort, rates, palettes, table, draft);
