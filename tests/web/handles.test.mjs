@@ -155,6 +155,22 @@ for (const version of ['newest', 'oldest']) {
   });
 }
 
+test('clips from another file follow saves, in a clone too', async (t) => {
+  const withClip = (name) => ballGlb({ clip: true, edit: (gltf) => gltf.animations.push({ ...gltf.animations[0], name }) });
+  const { project, run, becomes } = await play(t, 'three', { 'ball.glb': ballGlb(), 'moves.glb': withClip('walk') });
+  await run(async () => {
+    game.model = game.put(0, await game.loader.loadModel('/ball.glb'));
+    await game.loader.loadClips(game.model, { from: '/moves.glb' });
+    game.twin = game.put(1, game.model.clone());
+    game.action = game.model.play('slide');
+  });
+  const clips = () => (game.draw(), [game.model, game.twin].map(({ animations }) => animations.map(({ name }) => name).join()));
+  await becomes(clips, ['slide,walk', 'slide,walk']);
+  project.write('moves.glb', withClip('run'));
+  await becomes(clips, ['slide,run', 'slide,run']);
+  assert.equal(await run(() => game.action.isRunning()), true);
+});
+
 test('Babylon.js: levels, clips and saves, with local decoders', async (t) => {
   const { project, vite, watched, run, becomes, shows } = await play(t, 'babylon', {
     'mage.glb': mage([1, 1, 1], { texture: 'robe.png' }), 'robe.png': png(GREEN, 16), 'wall.png': png(BLUE, 16),
@@ -168,8 +184,9 @@ test('Babylon.js: levels, clips and saves, with local decoders', async (t) => {
   await shows(GREEN, RED, BLACK, BLUE);
   assert.equal(watched.requests.filter((url) => url.includes('mage.glb')).length, 1);
   await run(() => {
-    game.model.findNode('Hat').setEnabled(false);
-    game.wall.parent = game.model.findNode('Tip');
+    Object.assign(game, { hat: game.model.findNode('Hat'), hand: game.model.findNode('Tip') });
+    game.hat.setEnabled(false);
+    game.wall.parent = game.hand;
     game.wall.position.set(4, -1, 0);
   });
   await shows(GREEN, BLACK, BLUE, BLACK);
@@ -190,6 +207,17 @@ test('Babylon.js: levels, clips and saves, with local decoders', async (t) => {
   await shows(YELLOW, BLACK, BLUE, BLACK);
 
   await run(() => Object.assign(game.camera, { minZ: 1 }).position.set(0, 0, 5).z);
+  await run(() => {
+    game.hat.setEnabled(true);
+    game.hat.material.albedoColor.set(0, 1, 0);
+  });
+  await shows(YELLOW, GREEN, BLUE, BLACK);
+  project.write('mage.glb', mage([1, 1, 1], { texture: 'robe.png', hatAt: 6 }));
+  await shows(YELLOW, BLACK, BLUE, GREEN);
+  assert.deepEqual(await run(() => [game.model.findNode('Hat') === game.hat, game.wall.parent === game.hand]), [true, true]);
+  await run(() => game.hat.setEnabled(false));
+  await shows(YELLOW, BLACK, BLUE, BLACK);
+
   const counts = () => ({ ...gpuObjects(), meshes: game.scene.meshes.length, skeletons: game.scene.skeletons.length, groups: game.scene.animationGroups.length });
   let level;
   for (let i = 0; i <= 100; i++) {

@@ -1,10 +1,11 @@
 import type { AnimationGroup } from '@babylonjs/core/Animations/animationGroup.js';
-import type { AssetContainer, InstantiatedEntries } from '@babylonjs/core/assetContainer.js';
+import type { AssetContainer } from '@babylonjs/core/assetContainer.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
 import { Observable } from '@babylonjs/core/Misc/observable.js';
 import type { Node } from '@babylonjs/core/node.js';
-import { AssetError } from './error.js';
+import { Tree, nodesOf } from './babylon-tree.js';
+import { noClipError } from './error.js';
 import { byName } from './names.js';
 import type { ClipName } from './references.js';
 
@@ -17,31 +18,10 @@ export interface Template {
   level(index: number): Promise<AssetContainer | undefined>;
 }
 
-const nodesOf = (roots: Node[]): Map<string, Node> => byName(roots.flatMap((root) => [root, ...root.getDescendants()]), ({ name }) => name);
-
 /** Meshes with the same key can draw each other's geometry. */
 function meshesOf(nodes: Iterable<Node>): Map<string, Mesh> {
   const meshes = [...nodes].filter((node) => node instanceof Mesh && node.geometry) as Mesh[];
   return byName(meshes, (mesh) => [mesh.name.replace(/_primitive\d+$/, ''), mesh.material?.name, mesh.getVerticesDataKinds().sort()].join());
-}
-
-/** What a game may change on a node, as values that `===` can compare. */
-function stateOf(node: Node): Record<string, unknown> {
-  const { isVisible, visibility, material, receiveShadows, isPickable, layerMask, renderingGroupId } = node as Mesh;
-  const { position, scaling, rotationQuaternion } = node as Partial<TransformNode>;
-  const text = (value?: { asArray(): number[] } | null): string => JSON.stringify(value?.asArray());
-  return {
-    isEnabled: node.isEnabled(false), isVisible, visibility, material, receiveShadows, isPickable, layerMask, renderingGroupId,
-    position: text(position), scaling: text(scaling), rotationQuaternion: text(rotationQuaternion),
-  };
-}
-
-function carryOver(old: Node, loaded: Record<string, unknown>, node: Node): void {
-  for (const [key, value] of Object.entries(stateOf(old))) {
-    if (value === loaded[key]) continue;
-    if (key === 'isEnabled') node.setEnabled(value as boolean);
-    else Object.assign(node, { [key]: Reflect.get(old, key) });
-  }
 }
 
 /** The further level's mesh draws where, and with what, the first level's does. */
@@ -63,26 +43,24 @@ function standIn(mesh: Mesh, simpler: Mesh): Mesh {
 /** An instance of a model, with its own skeleton. */
 export class Model extends TransformNode {
   animationGroups: AnimationGroup[] = [];
-  /** Tells that its nodes have been replaced by those of a new version. */
+  /** Tells that it has taken on a new version. */
   readonly onReloadObservable = new Observable<Model>();
   #template?: Template;
-  #entries?: InstantiatedEntries;
-  #nodes = new Map<string, { node: Node; loaded: Record<string, unknown> }>();
+  readonly #tree = new Tree(this);
   #meshes = new Map<string, Mesh>();
-  #standIns: Mesh[] = [];
+  /** A level in which a mesh is left out has no stand-in. */
+  #standIns: [mesh: Mesh, standIn: Mesh | null][] = [];
   #levelsAsked = 1;
 
   /** Plays the clip of that name, which goes on through a reload. */
   play<Name extends string>(name: ClipName<Name>, loop = true): AnimationGroup {
     const group = this.animationGroups.find((each) => each.name === name);
     if (group) return group.play(loop);
-    const names = this.animationGroups.map((each) => each.name).join(', ') || 'none';
-    throw new AssetError('model.no-clip', this.#template?.path ?? '', `has no clip "${name}". It has: ${names}`);
+    throw noClipError(this.#template?.path ?? '', name, this.animationGroups.map((each) => each.name));
   }
 
-  /** The node of that name, in the present version. */
   findNode(name: string): Node | undefined {
-    return this.#nodes.get(`${name}#0`)?.node;
+    return this.#tree.find(name);
   }
 
   /** @internal Fetches the levels that the camera's distance calls for. */
@@ -96,24 +74,12 @@ export class Model extends TransformNode {
 
   /** @internal */
   adopt(template: Template): void {
-    const entries = template.first.instantiateModelsToScene((name) => name, false, { doNotInstantiate: true });
-    const nodes = new Map([...nodesOf(entries.rootNodes)].map(([key, node]) => [key, { node, loaded: stateOf(node) }]));
-    this.#meshes = meshesOf([...nodes.values()].map(({ node }) => node));
-    for (const root of entries.rootNodes) root.parent = this;
-    const own = new Set([...this.#nodes.values()].map(({ node }) => node));
-    const animated = new Set(this.animationGroups.flatMap((group) => group.targetedAnimations.map(({ target }) => target as unknown)));
-    for (const [key, { node: old, loaded }] of this.#nodes) {
-      const heir = nodes.get(key)?.node;
-      for (const child of old.getChildren((each) => !own.has(each))) child.parent = heir ?? this;
-      const { position, scaling, rotationQuaternion } = stateOf(old);
-      if (heir) carryOver(old, animated.has(old) ? { ...loaded, position, scaling, rotationQuaternion } : loaded, heir);
-    }
-    const before = this.animationGroups;
-    this.animationGroups = entries.animationGroups.splice(0).map((fresh) => this.#renew(before, fresh));
+    const [before, isReload] = [this.animationGroups, this.#template !== undefined];
+    this.#dropLevels();
+    const animated = new Set(before.flatMap((group) => group.targetedAnimations.map(({ target }) => target as unknown)));
+    this.animationGroups = this.#tree.adopt(template.first, animated).map((fresh) => this.#renew(before, fresh));
     for (const group of before) group.dispose();
-    const isReload = this.#entries !== undefined;
-    this.#dropNodes();
-    [this.#template, this.#entries, this.#nodes, this.#levelsAsked] = [template, entries, nodes, 1];
+    [this.#template, this.#meshes] = [template, meshesOf(this.#tree.nodes)];
     if (isReload) this.onReloadObservable.notifyObservers(this);
   }
 
@@ -121,7 +87,8 @@ export class Model extends TransformNode {
   unload(): void {
     this.#template = undefined;
     for (const group of this.animationGroups.splice(0)) group.dispose();
-    this.#dropNodes();
+    this.#dropLevels();
+    this.#tree.dispose();
     if (!this.isDisposed()) this.dispose();
   }
 
@@ -149,13 +116,16 @@ export class Model extends TransformNode {
       const twin = simpler.get(key);
       const added = twin ? standIn(mesh, twin) : null;
       mesh.addLODLevel(distance, added);
-      if (added) this.#standIns.push(added);
+      this.#standIns.push([mesh, added]);
     }
   }
 
-  #dropNodes(): void {
-    for (const mesh of this.#standIns.splice(0)) mesh.dispose();
-    for (const { node } of this.#nodes.values()) (node as Mesh).morphTargetManager?.dispose();
-    this.#entries?.dispose();
+  #dropLevels(): void {
+    for (const [mesh, added] of this.#standIns.splice(0)) {
+      mesh.removeLODLevel(added);
+      added?.morphTargetManager?.dispose();
+      added?.dispose();
+    }
+    this.#levelsAsked = 1;
   }
 }

@@ -6,6 +6,7 @@ import { Texture } from '@babylonjs/core/Materials/Textures/texture.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import { GLTFLoaderAnimationStartMode } from '@babylonjs/loaders/glTF/glTFFileLoader.js';
 import type { Assets } from './assets.js';
+import { Materials } from './babylon-changes.js';
 import { useLocalDecoders } from './babylon-decoders.js';
 import { Model, type Template } from './babylon-model.js';
 import { checkedFetch, loadError } from './error.js';
@@ -15,7 +16,7 @@ import type { Reference } from './references.js';
 export { useLocalDecoders };
 export type { Model };
 
-type LoadedTemplate = Template & { dispose(): void };
+type LoadedTemplate = Template & { materials: Materials; dispose(): void };
 
 const WRAPS = { repeat: Texture.WRAP_ADDRESSMODE, clamp: Texture.CLAMP_ADDRESSMODE, mirror: Texture.MIRROR_ADDRESSMODE };
 
@@ -45,6 +46,7 @@ export class BabylonAssets {
       // A model's materials own their textures here, so a new image makes a new version of the model.
       versionOf: (guid) => assets.find(guid) && JSON.stringify([assets.find(guid)?.hash, assets.find(guid)?.modelCache, this.#imagesOf(guid)]),
       load: (guid) => this.#loadTemplate(guid),
+      inherit: (template, earlier) => template.materials.inherit(earlier.materials),
       free: (template) => template.dispose(),
       replaced,
     });
@@ -148,6 +150,6 @@ export class BabylonAssets {
       first.dispose();
       levels.forEach((loading) => void loading.then((container) => container?.dispose()));
     };
-    return { path, first, distances, level, dispose };
+    return { path, first, distances, level, materials: new Materials(first.materials), dispose };
   }
 }

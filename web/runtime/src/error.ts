@@ -14,6 +14,9 @@ export function loadError(path: string, cause: unknown): AssetError {
   return new AssetError('asset.load', path, `could not be loaded${reason}`, { cause });
 }
 
+export const noClipError = (path: string, name: string, known: string[]): AssetError =>
+  new AssetError('model.no-clip', path, `has no clip "${name}". It has: ${known.join(', ') || 'none'}`);
+
 /** Rejects unless the server has the file. */
 export async function checkedFetch(url: string): Promise<Response> {
   const response = await fetch(url);

@@ -1,8 +1,9 @@
 import { type AnimationAction, type AnimationClip, AnimationMixer, type Camera, LOD, Object3D, type Object3DEventMap } from 'three';
-import { AssetError } from './error.js';
+import { noClipError } from './error.js';
 import type { ClipName } from './references.js';
 import { suspendActions } from './three-actions.js';
 import { SharedDraw } from './three-batches.js';
+import type { LiveClips } from './three-clips.js';
 import { type Graft, graft, mergeClips } from './three-graft.js';
 import { type Collider, collidersBelow } from './three-level.js';
 import type { Template } from './three-template.js';
@@ -36,7 +37,8 @@ export class Model extends LOD<ModelEventMap> {
   #tree = new Tree();
   #views: Object3D[] = [];
   #shown = 0;
-  #boundClips = new Map<string, AnimationClip[]>();
+  /** Each with the version of it that is bound. */
+  #boundClips = new Map<LiveClips, AnimationClip[]>();
   readonly #parts = new Set<Part>();
   #sharedDraws: SharedDraw[] = [];
   // No loader knows of a clone, so that a game may just drop it. It follows this one's versions.
@@ -46,8 +48,7 @@ export class Model extends LOD<ModelEventMap> {
   play<Name extends string>(name: ClipName<Name>): AnimationAction {
     const clip = this.animations.find((each) => each.name === name);
     if (clip) return this.mixer.clipAction(clip).play();
-    const names = this.animations.map((each) => each.name).join(', ') || 'none';
-    throw new AssetError('model.no-clip', this.#template?.parts.path ?? '', `has no clip "${name}". It has: ${names}`);
+    throw noClipError(this.#template?.parts.path ?? '', name, this.animations.map((each) => each.name));
   }
 
   /** Fetches every level now, where each would else come when it is first needed. */
@@ -70,6 +71,7 @@ export class Model extends LOD<ModelEventMap> {
   override updateMatrixWorld(force?: boolean): void {
     const latest = this.#original && this.#original.#template;
     if (latest && latest !== this.#template) this.adopt(latest);
+    for (const live of this.#boundClips.keys()) this.bindClips(live);
     this.#showLevel();
     super.updateMatrixWorld(force);
   }
@@ -115,9 +117,9 @@ export class Model extends LOD<ModelEventMap> {
     if (before) this.dispatchEvent({ type: 'reload' });
   }
 
-  /** @internal Binds clips from another file by the names of their nodes, in place of those that had that key. */
-  bindClips(key: string, clips: AnimationClip[]): void {
-    if (this.#boundClips.get(key) !== clips) this.#whileAtRest(() => this.#boundClips.set(key, clips));
+  /** @internal Binds clips from another file by the names of their nodes. */
+  bindClips(live: LiveClips): void {
+    if (this.#boundClips.get(live) !== live.clips) this.#whileAtRest(() => this.#boundClips.set(live, live.clips));
   }
 
   /** @internal Puts on the part, or its new version. Without a template, takes it off. */

@@ -8,6 +8,7 @@ import type { Assets } from './assets.js';
 import { AssetError, loadError } from './error.js';
 import { Holdings, LiveCache } from './live-cache.js';
 import type { ClipName, Reference } from './references.js';
+import { ClipFiles } from './three-clips.js';
 import { attachDetails, loadColliderSources } from './three-level.js';
 import { Model, Part } from './three-model.js';
 import { Sky, type SkyTextures, loadSkyTextures } from './three-sky.js';
@@ -43,7 +44,7 @@ export class ThreeAssets {
   readonly #skies: LiveCache<SkyTextures>;
   readonly #listeners = new Set<(guid: string) => void>();
   readonly #holdings = new Holdings<Held>();
-  readonly #clipFiles = new Map<string, Promise<AnimationClip[]>>();
+  readonly #clipFiles: ClipFiles;
   readonly #partsOf = new WeakMap<Model, Set<Part>>();
 
   /** A WebGPURenderer must have been initialised. */
@@ -73,6 +74,7 @@ export class ThreeAssets {
       free: (template) => template.dispose(),
       replaced,
     });
+    this.#clipFiles = new ClipFiles(assets, (file) => this.#loadClipFile(file));
     this.#skies = new LiveCache(assets, {
       versionOf: (guid) => assets.find(guid)?.hash,
       load: (guid) => loadSkyTextures(assets, guid, (url) => this.#ktx2.loadAsync(url)),
@@ -149,14 +151,8 @@ export class ThreeAssets {
    * With `from`, takes them from another model on the same skeleton. Each file is loaded once for all instances.
    */
   async loadClips<Name extends string, Path extends string>(model: Model, { names, from }: { names?: ClipName<Name>[]; from?: Reference<Path, 'model'> } = {}): Promise<void> {
-    const { path, rig = {}, modelCache } = this.#assets.resolve(from ?? model.guid, 'model');
-    const files = [...rig.clipFiles ?? []];
-    if (from && rig.clips && modelCache?.lodPaths[0]) files.push({ path: modelCache.lodPaths[0], clips: rig.clips });
-    const missing = names?.find((name) => !rig.clips?.includes(name) && !files.some(({ clips }) => clips.includes(name)));
-    if (missing !== undefined) throw new AssetError('model.no-clip', path, `has no clip "${missing}"`);
-    const wanted = files.filter(({ clips }) => !names || clips.some((name) => (names as string[]).includes(name)));
-    const loaded = await Promise.all(wanted.map((file) => this.#loadClipFile(file.path)));
-    wanted.forEach((file, i) => model.bindClips(`${path} ${file.clips.join()}`, loaded[i] ?? []));
+    const { guid } = this.#assets.resolve(from ?? model.guid, 'model');
+    model.bindClips(await this.#clipFiles.load({ guid, names, withEmbedded: from !== undefined }));
   }
 
   /** Makes a sky the background and the lighting of `scene`, if one is given. */
@@ -187,7 +183,7 @@ export class ThreeAssets {
     this.#images.close();
     this.#templates.close();
     this.#skies.close();
-    this.#clipFiles.clear();
+    this.#clipFiles.close();
     this.#ktx2.dispose();
   }
 
@@ -249,22 +245,13 @@ export class ThreeAssets {
     return gltf;
   }
 
-  #loadClipFile(file: string): Promise<AnimationClip[]> {
-    const url = this.#assets.fileUrl(file);
-    const load = async (): Promise<AnimationClip[]> => {
-      const textures: Release[] = [];
-      try {
-        return (await this.#loadLevel(file, this.#assets.ownerOf(file)?.copies ?? {}, textures)).animations;
-      } catch (error) {
-        this.#clipFiles.delete(url);
-        throw error;
-      } finally {
-        for (const release of textures) release();
-      }
-    };
-    const clips = this.#clipFiles.get(url) ?? load();
-    this.#clipFiles.set(url, clips);
-    return clips;
+  async #loadClipFile(file: string): Promise<AnimationClip[]> {
+    const textures: Release[] = [];
+    try {
+      return (await this.#loadLevel(file, this.#assets.ownerOf(file)?.copies ?? {}, textures)).animations;
+    } finally {
+      for (const release of textures) release();
+    }
   }
 
   async #loadTemplate(guid: string): Promise<Template> {
