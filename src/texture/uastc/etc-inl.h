@@ -208,6 +208,11 @@ class EtcSearch {
       }
     }
     const Floats residual = halves[0].residual + halves[1].residual;
+    // Selectors make up for most of a miss that is the same in every channel, and in a flat half for all of it.
+    constexpr float kFlatSwing = 12;
+    std::array<Floats, 2> madeUp;
+    for (int half = 0; half < 2; ++half)
+      madeUp[half] = splat(0.9F / 3) + splat(0.099F / 3 * kFlatSwing) / (halves[half].swing + splat(kFlatSwing));
 
     const Floats unlessNeutral = residual + hn::IfThenZeroElse(hasBias_, splat(1e9F));
 #pragma GCC unroll 32
@@ -219,8 +224,7 @@ class EtcSearch {
         sum[i] =
             misses[0][kBiasPairs[bias][0]][i] + misses[1][kBiasPairs[bias][1]][i] + misses[2][kBiasPairs[bias][2]][i];
       }
-      // Selectors make up for most of a miss that is the same in every channel.
-      const Floats miss = sum[2] - (sum[0] * sum[0] + sum[1] * sum[1]) * splat(0.9F / 3);
+      const Floats miss = sum[2] - (sum[0] * sum[0] * madeUp[0] + sum[1] * sum[1] * madeUp[1]);
       ranking.offer(miss + (bias == kNeutralBias ? residual : unlessNeutral), layout + bias);
     }
   }
