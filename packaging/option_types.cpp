@@ -9,19 +9,14 @@
 namespace smelt::packaging {
 namespace {
 
-template <class... Fields>
-bool holdsOneOf(const Setting& setting) {
-  return (std::holds_alternative<Fields>(setting.field) || ...);
-}
-
 std::string typeOf(const Setting& setting) {
-  if (holdsOneOf<bool*>(setting)) return "boolean";
+  if (cli::holdsAny<bool*>(setting)) return "boolean";
   const std::string choices = fmt::format("'{}'", fmt::join(setting.choices, "' | '"));
-  const bool isText = holdsOneOf<std::string*, std::optional<std::string>*, EnumField>(setting);
-  std::string type = holdsOneOf<std::vector<std::string>*>(setting) ? "string | string[]"
-                     : holdsOneOf<std::vector<double>*>(setting)    ? "number | number[]"
-                     : isText                                       ? "string"
-                                                                    : "number";
+  const bool isText = cli::holdsAny<std::string*, std::optional<std::string>*, EnumField>(setting);
+  std::string type = cli::holdsAny<std::vector<std::string>*>(setting) ? "string | string[]"
+                     : cli::holdsAny<std::vector<double>*>(setting)    ? "number | number[]"
+                     : isText                                          ? "string"
+                                                                       : "number";
   // Text that may also be a number, as in "--twist N|off".
   if (isText &&
       (setting.flag.find(" N") != std::string_view::npos && setting.flag.find(" NAME") == std::string_view::npos))

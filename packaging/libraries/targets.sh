@@ -30,6 +30,8 @@ gnu_tools() {
 linux_target() {
   conda_tools "$target" "gxx_impl_linux-$2=$3" "sysroot_linux-$2=2.28"
   gnu_tools "$tools/bin/$1-conda-linux-gnu"
+  # conda's compiler would have every program look for its libraries in this folder first, on the user's machine too.
+  sed -i 's/%{!static:-rpath [^}]*}//' "$tools"/lib/gcc/*/*/specs
   flags+=(-fPIC -pthread)
   runtime_notices=("$tools"/share/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION)
   link_flags=(-static-libstdc++ -static-libgcc -Wl,--gc-sections -s)

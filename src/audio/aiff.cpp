@@ -5,17 +5,11 @@
 #include <fmt/core.h>
 
 #include "audio/readers.h"
-#include "core/byte_reader.h"
+#include "core/big_endian.h"
 #include "core/text.h"
 
 namespace smelt::audio {
 namespace {
-
-uint32_t readBigEndian(ByteReader& reader, size_t size) {
-  uint32_t value = 0;
-  for (const uint8_t byte : reader.take(size)) value = value << 8 | byte;
-  return value;
-}
 
 // An 80-bit float, of whose mantissa the top half is plenty for a sample rate.
 double readExtended(ByteReader& reader) {

@@ -9,6 +9,7 @@
 #include "core/encoding.h"
 #include "core/hash.h"
 #include "core/text.h"
+#include "platform/disk.h"
 #include "platform/error.h"
 #include "platform/file_system.h"
 #include "platform/process.h"
@@ -20,7 +21,6 @@ constexpr int kTries = 3;
 constexpr std::chrono::milliseconds kFirstPause(200);
 constexpr std::chrono::seconds kPatience(10);
 constexpr std::chrono::seconds kPatienceOfUpload(30);  // a server may first have to make room, and no bake waits for it
-constexpr int64_t kNanosecondsPerSecond = 1'000'000'000;
 constexpr size_t kMaxErrorBytes = 4096;
 
 Error failure(std::string cause, std::string advice = {}) {

@@ -11,11 +11,6 @@
 namespace smelt::cli {
 namespace {
 
-template <class... Fields>
-bool holdsAny(const Setting& setting) {
-  return (std::holds_alternative<Fields>(setting.field) || ...);
-}
-
 // A number where the word is one, and otherwise the word, for applySetting to reject.
 Json toNumber(const std::string& word) {
   double number = 0;

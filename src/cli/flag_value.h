@@ -7,6 +7,11 @@
 
 namespace smelt::cli {
 
+template <class... Fields>
+bool holdsAny(const Setting& setting) {
+  return (std::holds_alternative<Fields>(setting.field) || ...);
+}
+
 /// Sets a field from the words that followed its flag. Throws "usage.invalid" if they do not fit.
 void applyFlag(const Setting& setting, const std::string& flag, const std::vector<std::string>& words);
 

@@ -115,12 +115,16 @@ void mendPrimitive(const Model& model, Primitive& primitive, Faults& faults) {
   faults["sets of UVs that are used and missing"] += missing;
 }
 
+/// A colour goes up to 1, and what is brighter has a field of its own.
+bool moveExcessIntoStrength(glm::vec3& color, float& strength) {
+  const float brightest = std::max({1.0f, color.r, color.g, color.b});
+  color /= brightest;
+  strength *= brightest;
+  return brightest > 1;
+}
+
 bool mendMaterial(Material& material) {
-  // What glows past 1 has a field of its own.
-  const float glow = std::max({1.0f, material.emissive.r, material.emissive.g, material.emissive.b});
-  material.emissive /= glow;
-  material.emissiveStrength *= glow;
-  const std::array changes{glow > 1,
+  const std::array changes{moveExcessIntoStrength(material.emissive, material.emissiveStrength),
                            holdWithin(material.emissive, 0.0f, 1.0f),
                            holdWithin(material.emissiveStrength, 0.0f, INFINITY),
                            holdWithin(material.baseColor, 0.0f, 1.0f),
@@ -155,10 +159,7 @@ bool mendCamera(Camera& camera) {
 }
 
 bool mendLight(Light& light) {
-  const float brightest = std::max({1.0f, light.color.r, light.color.g, light.color.b});
-  light.color /= brightest;
-  light.intensity *= brightest;
-  const std::array changes{brightest > 1,
+  const std::array changes{moveExcessIntoStrength(light.color, light.intensity),
                            holdWithin(light.color, 0.0f, 1.0f),
                            holdWithin(light.intensity, 0.0f, INFINITY),
                            holdWithin(light.range, 0.0f, INFINITY),

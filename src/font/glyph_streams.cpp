@@ -29,7 +29,7 @@ std::vector<int> readSteps(ByteReader& reader, const Bytes& flags, uint8_t isByt
     if (flag & isByte) {
       steps.push_back(reader.read<uint8_t>() * (flag & isSameOrPositive ? 1 : -1));
     } else {
-      steps.push_back(flag & isSameOrPositive ? 0 : static_cast<int16_t>(takeBigEndian(reader, 2)));
+      steps.push_back(flag & isSameOrPositive ? 0 : static_cast<int16_t>(readBigEndian(reader, 2)));
     }
   }
   return steps;
@@ -51,7 +51,7 @@ class GlyphStreams {
 
   void add(size_t glyph, ByteView bytes) {
     ByteReader reader(bytes, "font");
-    const int contours = bytes.empty() ? 0 : static_cast<int16_t>(takeBigEndian(reader, 2));
+    const int contours = bytes.empty() ? 0 : static_cast<int16_t>(readBigEndian(reader, 2));
     putBigEndian(contours_, contours < 0 ? 0xFFFF : contours, 2);
     if (contours == 0) return;
     const ByteView box = reader.take(8);
@@ -84,12 +84,12 @@ class GlyphStreams {
     enum : uint16_t { Words = 1, Scale = 8, More = 0x20, TwoScales = 0x40, Matrix = 0x80, Instructions = 0x100 };
     uint32_t seen = 0;
     for (uint32_t flags = More; flags & More; seen |= flags) {
-      flags = takeBigEndian(reader, 2);
+      flags = readBigEndian(reader, 2);
       putBigEndian(composites_, flags, 2);
       const size_t transform = flags & Scale ? 2 : flags & TwoScales ? 4 : flags & Matrix ? 8 : 0;
       putAll(composites_, reader.take(2 + (flags & Words ? 4 : 2) + transform));
     }
-    if (seen & Instructions) addInstructions(reader.take(takeBigEndian(reader, 2)));
+    if (seen & Instructions) addInstructions(reader.take(readBigEndian(reader, 2)));
   }
 
   // Returns the box that a decoder works out by itself.
@@ -97,11 +97,11 @@ class GlyphStreams {
     enum : uint8_t { OnCurve = 1, ByteX = 2, ByteY = 4, Repeats = 8, SameX = 0x10, SameY = 0x20, Overlaps = 0x40 };
     size_t total = 0;
     for (int i = 0; i < contours; ++i) {
-      const size_t end = takeBigEndian(reader, 2) + 1;
+      const size_t end = readBigEndian(reader, 2) + 1;
       if (end < total || end > 0xFFFF) throw damagedFont("the contours of a glyph are out of order");
       putShortCount(points_, end - std::exchange(total, end));
     }
-    const ByteView instructions = reader.take(takeBigEndian(reader, 2));
+    const ByteView instructions = reader.take(readBigEndian(reader, 2));
     Bytes flags;
     while (flags.size() < total) {
       const auto flag = reader.read<uint8_t>();
@@ -147,7 +147,7 @@ class GlyphStreams {
 
 Bytes glyphStreamsOf(ByteView glyf, ByteView loca, bool hasLongOffsets, size_t glyphCount) {
   ByteReader offsets(loca, "font");
-  const auto nextOffset = [&] { return hasLongOffsets ? takeBigEndian(offsets, 4) : 2 * takeBigEndian(offsets, 2); };
+  const auto nextOffset = [&] { return hasLongOffsets ? readBigEndian(offsets, 4) : 2 * readBigEndian(offsets, 2); };
   GlyphStreams streams(glyphCount);
   size_t start = nextOffset();
   for (size_t glyph = 0; glyph < glyphCount; ++glyph) {

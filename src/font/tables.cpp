@@ -17,14 +17,14 @@ FontTables tablesOfFont(ByteView bytes) {
     throw Error("font.unknown-format", bytes.empty() ? "the file is empty" : "this is not a TrueType or OpenType font");
   ByteReader reader(bytes, "font");
   reader.skip(4);
-  uint32_t left = takeBigEndian(reader, 2);
+  uint32_t left = readBigEndian(reader, 2);
   reader.skip(6);
   FontTables tables;
   for (uint64_t total = 0; left > 0; --left) {
     const std::string_view tag = reader.text(4);
     reader.skip(4);
-    const uint32_t start = takeBigEndian(reader, 4);
-    const uint32_t size = takeBigEndian(reader, 4);
+    const uint32_t start = readBigEndian(reader, 4);
+    const uint32_t size = readBigEndian(reader, 4);
     if (const uint64_t end = uint64_t{start} + size; end > bytes.size()) {
       throw Error("font.truncated",
                   fmt::format("a table should reach to byte {}, but the file ends at {}", end, bytes.size()),

@@ -95,6 +95,7 @@ test('the programs need only their systems', () => {
       const text = execFileSync('readelf', ['--dynamic', '--version-info', built(`${target}/${file}`)], { encoding: 'utf8' });
       assert.deepEqual(text.match(/(?<=Shared library: \[).*(?=\])/g).filter((name) => !/^(lib(c|m|dl|rt|pthread)\.so|ld-linux)/.test(name)), []);
       assert.ok(text.match(/(?<=GLIBC_2\.)\d+/g).every((minor) => minor <= 28), target);
+      assert.doesNotMatch(text, /RPATH|RUNPATH/);
     }
   }
   if (needs('windows-x64').skip) return;

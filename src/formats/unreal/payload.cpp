@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "core/big_endian.h"
 #include "core/limits.h"
 #include "core/text.h"
 #include "platform/large_bytes.h"
@@ -21,12 +22,6 @@ Archive fileAt(const Package& package, uint64_t offset) {
   Archive in(*package.bytes, package);
   in.seek(offset);
   return in;
-}
-
-uint64_t readBigEndian(Archive& in, size_t bytes) {
-  uint64_t value = 0;
-  for (const uint8_t byte : in.take(bytes)) value = value << 8 | byte;
-  return value;
 }
 
 Payload stored(ByteView bytes) { return {Payload::Codec::Stored, bytes.size(), bytes.size(), {bytes}}; }
@@ -77,7 +72,7 @@ Payload readCompressedBuffer(Archive& in) {
   const uint64_t checksum = readBigEndian(in, 4);
   const auto [method, compressor, level, exponent] = in.read<std::array<uint8_t, 4>>();
   const size_t blocks = readBigEndian(in, 4);
-  Payload payload{Payload::Codec::Oodle, readBigEndian(in, 8), uint64_t{1} << std::min<int>(exponent, 63)};
+  Payload payload{Payload::Codec::Oodle, readBigEndian<uint64_t>(in, 8), uint64_t{1} << std::min<int>(exponent, 63)};
   in.skip(40);
   const ByteView checked = start.take(kHeaderBytes + (method == 0 ? 0 : 4 * blocks)).subspan(8);
   if (libdeflate_crc32(0, checked.data(), checked.size()) != checksum) throw damaged("its payload fails its checksum");

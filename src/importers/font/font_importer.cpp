@@ -13,6 +13,7 @@
 #include "image/lossless.h"
 #include "importers/code_digests.h"
 #include "importers/data/private_data.h"
+#include "importers/named_files.h"
 #include "importers/originals.h"
 
 namespace smelt {
@@ -38,10 +39,7 @@ Characters charactersOfFiles(ImportContext& context, const Asset& asset, std::sp
   Characters characters;
   context.withFiles([&](Files& files) {
     for (const std::string& name : names) {
-      const Path folder =
-          withForwardSlashes(name).starts_with('/') ? context.project().source : Path(asset.file).parent();
-      const std::string relative = Path(withForwardSlashes(name)).withoutRoot().text();
-      const Path file = files.find(folder, relative).value_or((folder / relative).normal());
+      const Path file = fileNamedBy(asset, name, context.project(), files);
       for (const char32_t each : codePointsOf(inFile(file, [&] { return textOfFile(*files.read(file), file); }))) {
         if (each >= ' ') characters.insert(each);
       }

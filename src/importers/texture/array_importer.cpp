@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "engine/manifest.h"
 #include "importers/code_digests.h"
+#include "importers/named_files.h"
 #include "importers/packing.h"
 #include "importers/texture/image_bake.h"
 #include "importers/texture/texture_importer.h"
@@ -64,14 +65,13 @@ bool identifyArray(Asset& asset) {
 void readArray(ImportContext& context, Asset& asset) {
   auto& [json, layers] = asset.kept<ArrayFile>();
   for (const std::string& name : json["layers"].get<std::vector<std::string>>()) {
-    const Path folder =
-        withForwardSlashes(name).starts_with('/') ? context.project().source : Path(asset.file).parent();
-    std::optional<Path> file;
-    context.withFiles(
-        [&](Files& files) { file = files.find(folder, Path(withForwardSlashes(name)).withoutRoot().text()); });
-    if (!file) throw Error("file.missing", fmt::format("its layer \"{}\" is missing", name));
-    layers.push_back(*file);
-    if (const std::string path = context.sourcePathOf(*file); !path.empty()) claimAsPacked(context, asset, path);
+    Path file;
+    context.withFiles([&](Files& files) {
+      file = fileNamedBy(asset, name, context.project(), files);
+      if (!files.exists(file)) throw Error("file.missing", fmt::format("its layer \"{}\" is missing", name));
+    });
+    layers.push_back(file);
+    if (const std::string path = context.sourcePathOf(file); !path.empty()) claimAsPacked(context, asset, path);
   }
 }
 
