@@ -25,7 +25,7 @@ Settings declare(AudioSettings& it) {
        .help = "Bring it to so many LUFS, as far as its peak allows",
        .min = -70,
        .max = 0},
-      {.name = "loop", .field = &it.loop, .help = "It loops as a whole, unless the file or the next two say where"},
+      {.name = "loop", .field = &it.loop, .help = "It loops as a whole, unless it has a start and an end"},
       {.name = "loopStart", .field = &it.loopStart, .help = "The loop's first sample in the source", .min = 0},
       {.name = "loopEnd", .field = &it.loopEnd, .help = "The sample of the source after the loop's last", .min = 1},
   };

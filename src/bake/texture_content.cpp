@@ -11,16 +11,41 @@
 #include "texture/texel_block.h"
 
 namespace smelt {
+namespace {
+
+/// Whether the image changes often in that direction, and nearly always by a step too small to see.
+bool drifts(const Image& image, int stepX, int stepY) {
+  constexpr int kUnseenLevels = 2;
+  constexpr int kRowsApart = 7;
+  size_t pairs = 0;
+  size_t changes = 0;
+  size_t edges = 0;
+  for (int y = 0; y + stepY < image.height; y += kRowsApart) {
+    for (int x = 0; x + stepX < image.width; ++x, ++pairs) {
+      int most = 0;
+      for (size_t c = 0; c < Image::kPixelBytes; ++c)
+        most = std::max(most, std::abs(image.at(x, y)[c] - image.at(x + stepX, y + stepY)[c]));
+      changes += most > 0;
+      edges += most > kUnseenLevels;
+    }
+  }
+  return 50 * changes > pairs && 10 * edges < changes;
+}
+
+}  // namespace
 
 bool hasFewColors(const Image& image, TextureRole role) {
   constexpr size_t kPaletteColors = 256;
   constexpr size_t kDrawnShades = 32;
   constexpr int kSpriteSide = 128;
   constexpr size_t kLargeMapPixels = size_t{1024} * 1024;
+  constexpr size_t kLargePaintingPixels = size_t{512} * 512;
   const auto colors = distinctColors(image, kPaletteColors, true);
   if (!colors) return false;
   // Any map of one channel has at most 256 values, so for these the count alone tells nothing.
   if (isLinear(role) && image.pixelCount() > kLargeMapPixels) return false;
+  // A soft painting of low contrast has few colours too. A sheet of gradients drifts in one direction only.
+  if (image.pixelCount() > kLargePaintingPixels && drifts(image, 1, 0) && drifts(image, 0, 1)) return false;
   const bool grey =
       std::ranges::all_of(*colors, [](uint32_t color) { return (color & 0xFFFF) == (color >> 8 & 0xFFFF); });
   return !grey || colors->size() <= kDrawnShades || std::max(image.width, image.height) <= kSpriteSide;

@@ -85,7 +85,7 @@ Settings declare(FixOptions& fixes) {
       {"target", "--target N", &fixes.maxJoints, "The most joints in a skin", 1, 65535},
       {"fixScale", "--fix-scale", &fixes.fixScale, "Guess the unit of a model of unlikely size, and bake it"},
       {"scale", "--scale N", &fixes.scale, "Bake this factor", 1e-6, 1e6},
-      {"scaleTo", "--scale-to M", &fixes.scaleTo, "Bake the factor that makes the longest side M metres", 1e-6, 1e6},
+      {"scaleTo", "--scale-to M", &fixes.scaleTo, "Scale it so that its longest side has this many metres", 1e-6, 1e6},
       {"fixEmissive", "--fix-emissive", &fixes.fixEmissive, "Stop self-lit materials from glowing"},
       {"fixMetallic", "--fix-metallic", &fixes.fixMetallic, "Set metallic to 0 where there is no metal map"},
       {"fixSpecular", "--fix-specular", &fixes.fixSpecular, "Hold specular colours to 1"},

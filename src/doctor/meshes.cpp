@@ -149,13 +149,13 @@ void checkMeshes(const Model& model, Findings& findings) {
         {Severity::Warning,
          "doctor.missing-normals",
          {},
-         "has {} primitives whose normals are missing or broken",
+         "has missing or broken normals in {} of its primitives",
          "Curves look faceted, or black."});
     add(withoutTangents, mesh,
         {Severity::Note,
          "doctor.missing-tangents",
          {},
-         "has {} primitives whose tangents are missing or broken",
+         "has missing or broken tangents in {} of its primitives",
          "Each engine guesses its own, so a normal map may show seams."});
   }
   for (uint32_t i = 0; i < model.clips.size(); ++i) {

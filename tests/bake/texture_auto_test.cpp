@@ -68,6 +68,16 @@ TEST(AutoFormat, PixelArtShipsExactAtItsOwnSize) {
   }
 }
 
+TEST(AutoFormat, ASoftPaintingIsNoPaletteButASheetOfGradientsIs) {
+  const auto hills = [](int x, int y) {
+    const int level = std::abs(x % 200 - 100) / 4 + std::abs(y % 160 - 80) / 4;
+    return Rgba{90 + level, 80 + level, 60 + level, 255};
+  };
+  const auto swatches = [](int x, int y) { return Rgba{x / 256 * 80, 100 + y / 12, 40, 255}; };
+  EXPECT_FALSE(hasFewColors(paint(600, 600, hills), TextureRole::Color));
+  EXPECT_TRUE(hasFewColors(paint(600, 600, swatches), TextureRole::Color));
+}
+
 TEST(AutoFormat, NearestSamplingKeepsAnyImageExact) {
   const Image image = smoothGrain(256, 256);
   EXPECT_TRUE(Shipped(image, {.filter = Filter::Nearest}).pixels() == image);

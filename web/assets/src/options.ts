@@ -165,7 +165,7 @@ export interface ConvertOptions extends CommonOptions {
   fixScale?: boolean;
   /** Bake this factor */
   scale?: number;
-  /** Bake the factor that makes the longest side M metres */
+  /** Scale it so that its longest side has this many metres */
   scaleTo?: number;
   /** Stop self-lit materials from glowing */
   fixEmissive?: boolean;
@@ -277,7 +277,7 @@ export interface DoctorOptions extends CommonOptions {
   fixScale?: boolean;
   /** Bake this factor */
   scale?: number;
-  /** Bake the factor that makes the longest side M metres */
+  /** Scale it so that its longest side has this many metres */
   scaleTo?: number;
   /** Stop self-lit materials from glowing */
   fixEmissive?: boolean;
