@@ -40,7 +40,8 @@ bool isSameTrack(const Track& a, const Track& b) {
 
 template <class T, class Equal = std::equal_to<>>
 void takeIfEqual(SharedArray<T>& own, const SharedArray<T>& theirs, Equal equal = {}) {
-  if (theirs.isShared() && std::ranges::equal(own.view(), theirs.view(), equal)) own = theirs;
+  // A plain assignment would keep the room of its own items.
+  if (theirs.isShared() && std::ranges::equal(own.view(), theirs.view(), equal)) own = SharedArray<T>(theirs);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "retarget/add_clips.h"
 #include "retarget/capture.h"
 #include "retarget/even_scale.h"
+#include "retarget/mirror.h"
 #include "retarget/rest_pose.h"
 #include "retarget/rig_matching.h"
 
@@ -58,6 +59,17 @@ void reportRestPose(rig::RestPose rest, const std::string& name, Report& report)
   } else if (rest == rig::RestPose::Unknown && extensionOf(name) != ".bvh") {
     report.add({Severity::Warning, "retarget.no-bind", name,
                 "has no skin, so the pose that it was saved in stands for its bind pose", advice});
+  }
+}
+
+// Packs make a turn to the left from the frames of a turn to the right.
+void mirrorAsInUnity(Donor& donor, Report& report) {
+  if (std::ranges::none_of(donor.unityClips, &unity::ClipRange::isMirrored)) return;
+  const rig::Rig rig(donor.model);
+  const rig::Mirror mirror(rig, "auto", report);
+  for (size_t i = 0; i < std::min(donor.givenNames.size(), donor.model.clips.size()); ++i) {
+    const auto range = std::ranges::find(donor.unityClips, donor.givenNames[i], &unity::ClipRange::name);
+    if (range != donor.unityClips.end() && range->isMirrored) donor.model.clips[i] = mirror(donor.model.clips[i]);
   }
 }
 
@@ -180,7 +192,10 @@ std::vector<Donor> loadDonors(const Model& target, const RetargetSettings& setti
   for (const std::string& name : settings.anim) loader.addClips(donors.front(), loader.load(name, true));
   for (Donor& donor : donors) {
     Report own;
-    inFile(donor.name, [&] { evenOutScales(donor.model, settings.fps, own); });
+    inFile(donor.name, [&] {
+      evenOutScales(donor.model, settings.fps, own);
+      mirrorAsInUnity(donor, own);
+    });
     report.addMessages(own, donor.name);
   }
   return donors;

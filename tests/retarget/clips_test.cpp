@@ -142,7 +142,7 @@ TEST(RestPose, AFighterWhoAdvancesSideOnFacesForward) {
   EXPECT_NEAR(whereIs(model, "femur.L").x, 0.1f, 0.01f);
 }
 
-TEST(Motion, ACaptureIsRecentredWhereItsUnityMetaSaysSo) {
+TEST(Motion, ACaptureIsRecentredOrMirroredWhereItsUnityMetaSaysSo) {
   const TempFolder folder;
   Model donor = toyPerson();
   const NodeId pelvis = nodeNamed(donor, "pelvis");
@@ -150,11 +150,11 @@ TEST(Motion, ACaptureIsRecentredWhereItsUnityMetaSaysSo) {
   donor.clips.add({{"slide"}, {moveTrack(pelvis, {3, 0.95f, 2}, {4, 0.95f, 2}), turnTrack(pelvis, left, left)}});
   save(donor, (folder / "slide.glb").text());
   save(toyPerson(), (folder / "man.glb").text());
-  const auto endWith = [&](const std::string& keeps) {
+  const auto endWith = [&](const std::string& keeps, const std::string& mirror = "0") {
     writeFile(folder / "slide.glb.meta",
               asBytes("guid: 0123456789abcdef0123456789abcdef\nModelImporter:\n  animations:\n    clipAnimations:\n"
                       "    - name: slide\n      keepOriginalOrientation: " +
-                      keeps + "\n      keepOriginalPositionXZ: " + keeps +
+                      keeps + "\n      mirror: " + mirror + "\n      keepOriginalPositionXZ: " + keeps +
                       "\n  humanDescription:\n    human:\n    - boneName: pelvis\n      humanName: Hips\n"));
     Report report;
     retargetFile(
@@ -164,6 +164,7 @@ TEST(Motion, ACaptureIsRecentredWhereItsUnityMetaSaysSo) {
   };
   EXPECT_TRUE(isNear(endWith("0"), {0, 0.95f, 1}, 0.01f));
   EXPECT_TRUE(isNear(endWith("1"), {4, 0.95f, 2}, 0.01f));
+  EXPECT_TRUE(isNear(endWith("1", "1"), {-4, 0.95f, 2}, 0.01f));
 }
 
 TEST(RestPose, ComesFromARigBesideTheClip) {

@@ -69,7 +69,8 @@ ModelMeta readModelMeta(ByteView bytes) {
   for (const Value& clip : importer["animations"]["clipAnimations"].items()) {
     meta.clips.push_back({std::string(clip["name"].text()), std::string(clip["takeName"].text()),
                           clip["firstFrame"].number(), clip["lastFrame"].number(),
-                          clip["keepOriginalOrientation"].flag(true), clip["keepOriginalPositionXZ"].flag(true)});
+                          clip["keepOriginalOrientation"].flag(true), clip["keepOriginalPositionXZ"].flag(true),
+                          clip["mirror"].flag()});
   }
   for (const Value& bone : importer["humanDescription"]["human"].items()) {
     if (!bone["boneName"].text().empty())

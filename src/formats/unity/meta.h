@@ -24,6 +24,7 @@ struct ClipRange {
   // If not, Unity turns a humanoid's clip until the body starts facing forward, or moves it to start at the origin.
   bool keepsOrientation = true;
   bool keepsPosition = true;
+  bool isMirrored = false;  // only a humanoid's can be
 };
 
 struct ModelMeta {
