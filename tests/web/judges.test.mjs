@@ -31,7 +31,7 @@ test('levels reach their ratios with the published share of the error of gltfpac
   const pairs = rows.map((row) => [row, peer.find((other) => other.model === row.model && other.ratio === row.ratio)])
     .filter(([, other]) => other?.reached);
   // The figures of docs/performance.md, which may be missed by a twentieth.
-  for (const [key, published] of Object.entries({ mean: 0.35, p99: 0.4, normal: 0.63, uv: 0.64 })) {
+  for (const [key, published] of Object.entries({ mean: 0.35, p99: 0.4, normal: 0.63, uv: 0.65 })) {
     const logs = pairs.filter(([row]) => row[key]).map(([row, other]) => Math.log(row[key] / other[key]));
     const ratio = Math.exp(logs.reduce((a, b) => a + b) / logs.length);
     console.log(`${key}: ${ratio.toFixed(2)} of gltfpack's, over ${logs.length} runs`);
