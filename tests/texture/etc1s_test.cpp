@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "image/pixels.h"
 #include "platform/parallel.h"
 #include "support/images.h"
 #include "support/workspace.h"
