@@ -38,14 +38,14 @@ bool hasFewColors(const Image& image, TextureRole role) {
   constexpr size_t kPaletteColors = 256;
   constexpr size_t kDrawnShades = 32;
   constexpr int kSpriteSide = 128;
-  constexpr size_t kLargeMapPixels = size_t{1024} * 1024;
-  constexpr size_t kLargePaintingPixels = size_t{512} * 512;
+  constexpr size_t kLargePixels = size_t{1024} * 1024;
   const auto colors = distinctColors(image, kPaletteColors, true);
   if (!colors) return false;
+  const bool isLarge = image.pixelCount() > kLargePixels;
   // Any map of one channel has at most 256 values, so for these the count alone tells nothing.
-  if (isLinear(role) && image.pixelCount() > kLargeMapPixels) return false;
+  if (isLarge && isLinear(role)) return false;
   // A soft painting of low contrast has few colours too. A sheet of gradients drifts in one direction only.
-  if (image.pixelCount() > kLargePaintingPixels && drifts(image, 1, 0) && drifts(image, 0, 1)) return false;
+  if (isLarge && drifts(image, 1, 0) && drifts(image, 0, 1)) return false;
   const bool grey =
       std::ranges::all_of(*colors, [](uint32_t color) { return (color & 0xFFFF) == (color >> 8 & 0xFFFF); });
   return !grey || colors->size() <= kDrawnShades || std::max(image.width, image.height) <= kSpriteSide;

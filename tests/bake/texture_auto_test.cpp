@@ -68,14 +68,14 @@ TEST(AutoFormat, PixelArtShipsExactAtItsOwnSize) {
   }
 }
 
-TEST(AutoFormat, ASoftPaintingIsNoPaletteButASheetOfGradientsIs) {
+TEST(AutoFormat, ALargeSoftPaintingIsNoPaletteButASheetOfGradientsIs) {
   const auto hills = [](int x, int y) {
     const int level = std::abs(x % 200 - 100) / 4 + std::abs(y % 160 - 80) / 4;
     return Rgba{90 + level, 80 + level, 60 + level, 255};
   };
-  const auto swatches = [](int x, int y) { return Rgba{x / 256 * 80, 100 + y / 12, 40, 255}; };
-  EXPECT_FALSE(hasFewColors(paint(600, 600, hills), TextureRole::Color));
-  EXPECT_TRUE(hasFewColors(paint(600, 600, swatches), TextureRole::Color));
+  const auto swatches = [](int x, int y) { return Rgba{x / 400 * 80, 100 + y / 20, 40, 255}; };
+  EXPECT_FALSE(hasFewColors(paint(1100, 1100, hills), TextureRole::Color));
+  EXPECT_TRUE(hasFewColors(paint(1100, 1100, swatches), TextureRole::Color));
 }
 
 TEST(AutoFormat, NearestSamplingKeepsAnyImageExact) {
