@@ -145,6 +145,7 @@ class Engine {
   struct Baking {
     std::unique_ptr<RemoteCache> remote;
     std::optional<Baker> baker;
+    std::set<std::pair<std::string, Digest>> counted;  // the bakes that a resident engine has told of, with their paths
   };
 
   bool isResident() const;

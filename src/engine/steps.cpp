@@ -243,6 +243,9 @@ void Engine::noteResult(Job& job, bool ships) {
   count(countedAs, asset.content.size, 1);
 
   if (!ships) outcome_.baked.erase(job.path);
+  // A result stays fresh until the engine is idle, and a busy one may report and run the same job again before that.
+  if (ships && isResident())
+    std::erase_if(job.bakedKeys, [&](const Digest& key) { return !baking_->counted.emplace(job.path, key).second; });
   if (ships && !job.bakedKeys.empty()) {
     BakedAsset baked{std::string(asset.importer->type), asset.content.size};
     for (const ShippedFile& file : job.node.shipment.files) baked.bytes += file.content.size;
