@@ -26,6 +26,10 @@ bool FileHashes::holds(const Dependency& dependency) {
       case Dependency::Kind::Absent: return !isFileAsSpelt(dependency.path);
       case Dependency::Kind::Listing:
         return listings_.of(dependency.path.parent())->digestOf(dependency.path.filename()) == dependency.digest;
+      case Dependency::Kind::Search: {
+        const SourceSearch search = listings_.search(dependency.path.filename());
+        return search.folder == dependency.path.parent() && search.digest() == dependency.digest;
+      }
     }
   } catch (const Error&) {
     // The bake will meet the same error, and report it for its asset.

@@ -29,7 +29,7 @@ class FileHashes {
     std::function<void(const Path&, const Known&)> keep;
   };
 
-  explicit FileHashes(Table table) : table_(std::move(table)) {}
+  FileHashes(Table table, Listings::Searcher searcher) : table_(std::move(table)), listings_(std::move(searcher)) {}
 
   /// Empty if there is no such file.
   std::optional<FileContent> contentOf(const Path& path) const;

@@ -65,6 +65,16 @@ std::vector<FolderEntry> Files::subfolders(const Path& folder) {
   return matching(folder, {std::string(kSubfolderPattern)});
 }
 
+std::optional<std::vector<Path>> Files::namesakeSources(std::string_view name) {
+  if (!listings_) return std::nullopt;
+  const std::string pattern = namesakePattern(name);
+  const SourceSearch search = listings_->search(pattern);
+  record(Dependency::Kind::Search, search.folder / pattern, search.digest());
+  std::vector<Path> sources;
+  for (const std::string& path : search.found) sources.push_back(search.folder / path);
+  return sources;
+}
+
 std::optional<Path> Files::find(const Path& folder, std::string_view relative) {
   const std::string slashed = withForwardSlashes(std::string(relative));
   if (slashed.find('\0') != slashed.npos) return std::nullopt;

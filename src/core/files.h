@@ -14,11 +14,11 @@ namespace smelt {
 
 /// One fact about the file system that a bake relied on.
 struct Dependency {
-  enum class Kind : uint8_t { Content, Present, Absent, Listing };
+  enum class Kind : uint8_t { Content, Present, Absent, Listing, Search };
 
   Kind kind = Kind::Content;
-  Path path;      // for a listing, the folder and a pattern; see core/listings.h
-  Digest digest;  // of the content or the listing; zero for content that was refused
+  Path path;      // for a listing or a search, the folder and a pattern; see core/listings.h
+  Digest digest;  // of the content, or of the names found; zero for content that was refused
 
   bool operator==(const Dependency&) const = default;
 };
@@ -44,6 +44,8 @@ class Files {
   /// The entries with an extension such as ".meta".
   std::vector<FolderEntry> withExtension(const Path& folder, const std::string& extension);
   std::vector<FolderEntry> subfolders(const Path& folder);
+  /// The sources of a build that have the stem of `name`, in whatever folder. Nothing outside a build.
+  std::optional<std::vector<Path>> namesakeSources(std::string_view name);
 
   /// Finds `relative` below `folder` as Windows and macOS would: whatever its slashes, letter case or Unicode form.
   std::optional<Path> find(const Path& folder, std::string_view relative);

@@ -30,6 +30,12 @@ Digest FolderListing::digestOf(const std::string& pattern) const {
   return sha256(asBytes(names));
 }
 
+Digest SourceSearch::digest() const {
+  std::string paths;
+  for (const std::string& path : found) (paths += path) += '\n';
+  return sha256(asBytes(paths));
+}
+
 std::shared_ptr<const FolderListing> Listings::of(const Path& folder) {
   // The lock is held while listing, so that a listing which is older than a call of `forget` is never kept.
   const std::lock_guard lock(mutex_);

@@ -56,7 +56,11 @@ Engine::Engine(Project project, const Registry& registry, EngineOptions options,
       storedState_(packed(state_)),
       scheduler_(isResident() ? threadCount() : INT_MAX, isResident()),
       graph_(store_, scheduler_),
-      hashes_(hashTableIn(store_, project_.root)),
+      hashes_(hashTableIn(store_, project_.root),
+              [this](const std::string& pattern) {
+                const std::lock_guard lock(mutex_);
+                return tree_.search(pattern);
+              }),
       tree_(project_, registry_, store_, graph_, hashes_.listings(), options_.frozen),
       catalog_(store_),
       output_(project_.output, options_.purpose == Purpose::Serve || options_.purpose == Purpose::Shard,

@@ -13,6 +13,8 @@ std::string content(std::string_view file);
 std::string presence(std::string_view file);
 /// A folder and a pattern of core/listings.h.
 std::string listing(std::string_view folderAndPattern);
+/// The sources, in any folder, that match a pattern of core/listings.h.
+inline std::string search(const std::string& namesakePattern) { return 'n' + namesakePattern; }
 inline std::string source(const std::string& path) { return 's' + path; }
 inline std::string sourcesBelow(const std::string& foldedFolder) { return 'b' + foldedFolder; }
 inline std::string fact(const std::string& key) { return 'k' + key; }

@@ -12,6 +12,7 @@ uint64_t shortened(const Digest& digest) { return digest.prefix() | 2; }
 
 std::string inputOf(Dependency::Kind kind, const std::string& file) {
   if (kind == Dependency::Kind::Listing) return input::listing(file);
+  if (kind == Dependency::Kind::Search) return input::search(Path(file).filename());
   return kind == Dependency::Kind::Content ? input::content(file) : input::presence(file);
 }
 
@@ -22,6 +23,7 @@ void noteForExplaining(const Dependency& dependency, const Path& sourceFolder, I
     case Dependency::Kind::Present: inputs.files.try_emplace(name, Inputs::kPresent); break;
     case Dependency::Kind::Absent: inputs.files[name] = Inputs::kAbsent; break;
     case Dependency::Kind::Listing: inputs.listings[name] = shortened(dependency.digest); break;
+    case Dependency::Kind::Search: break;  // the file that it now uses, or no longer uses, explains it better
   }
 }
 

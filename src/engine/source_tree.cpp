@@ -174,6 +174,15 @@ void SourceTree::markSource(const std::string& folder, const std::string& path, 
       store_.put(StoreTable::LeftSidecars, file, packed(job.node.inputs.content));
   }
   graph_.markReaders(input::source(path), waves_.readers);
+  const std::string pattern = namesakePattern(name);
+  graph_.markReaders(input::search(pattern), waves_.readers);
+  if (!namesakes_) return;
+  std::set<std::string>& namesakes = (*namesakes_)[pattern];
+  if (const std::string own = file.substr(sourceFolder_.size() + 1); exists) {
+    namesakes.insert(own);
+  } else {
+    namesakes.erase(own);
+  }
 }
 
 void SourceTree::markDifferences(const std::string& name, const Folder& folder, const std::vector<Entry>& before,
@@ -361,6 +370,21 @@ std::vector<std::string> SourceTree::sourcesBelow(const std::string& foldedFolde
   }
   std::ranges::sort(paths);
   return paths;
+}
+
+SourceSearch SourceTree::search(const std::string& pattern) {
+  if (!namesakes_) {
+    auto& index = namesakes_.emplace();
+    for (const auto& [name, folder] : folders_) {
+      if (folder.scope == Scope::None) continue;
+      for (const Entry& entry : storedEntries(name)) {
+        const std::string& file = entry.found.name;
+        if (entry.isSource) index[namesakePattern(file)].insert((name + '/' + file).substr(sourceFolder_.size() + 1));
+      }
+    }
+  }
+  const std::set<std::string>& found = (*namesakes_)[pattern];
+  return {project_.source, {found.begin(), found.end()}};
 }
 
 }  // namespace smelt

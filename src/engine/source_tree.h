@@ -4,6 +4,7 @@
 #include <set>
 
 #include "config/scan_rules.h"
+#include "core/listings.h"
 #include "engine/graph.h"
 
 namespace smelt {
@@ -56,6 +57,7 @@ class SourceTree {
   const std::map<std::string, Folder>& folders() const { return folders_; }
   bool hasUnwatchedFolders() const;
   std::vector<std::string> sourcesBelow(const std::string& foldedFolder) const;
+  SourceSearch search(const std::string& pattern);
 
   /// The sources that have come without a sidecar since the last call.
   std::vector<std::string> takeNewcomers() { return std::exchange(newcomers_, {}); }
@@ -97,6 +99,8 @@ class SourceTree {
   std::string sourceFolder_;
 
   std::map<std::string, Folder> folders_;
+  /// The sources' paths from the source folder, by pattern. Few projects need it, so the first search makes it.
+  std::optional<std::map<std::string, std::set<std::string>>> namesakes_;
   Waves waves_;
   bool rulesChanged_ = false;
   size_t changes_ = 0;

@@ -6,6 +6,7 @@
 #include "commands/cache.h"
 #include "config/guid.h"
 #include "core/json.h"
+#include "core/text.h"
 #include "image/codec.h"
 #include "platform/parallel.h"
 #include "support/projects.h"
@@ -101,6 +102,31 @@ TEST(Build, AddingAMissingTextureRebakesItsModel) {
   EXPECT_TRUE(project.build().has("texture.missing"));
   project.write("wood.png", patternPng(8, 1));
   EXPECT_THAT(project.rebuilt(), ElementsAre("/crate.glb", "/wood.png"));
+}
+
+TEST(Build, AModelFollowsTheOnlyImageOfItsTexturesNameAmongAnyNumberOfFolders) {
+  const TestProject project;
+  project.write("smelt.json", R"({"source": "art", "exclude": ["old/"]})");
+  for (int i = 0; i < 600; ++i) makeFolders(project / "art/many" / std::to_string(i));
+  project.write("art/props/crate.obj",
+                "mtllib crate.mtl\nusemtl Wood\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+  project.write("art/props/crate.mtl", "newmtl Wood\nmap_Kd C:/work/oak.png\n");
+  const auto shippedImage = [&] {
+    const bool isMissing = project.build().has("texture.missing");
+    const Model model = project.shipped("/props/crate.obj.processed.glb");
+    EXPECT_EQ(model.images.empty(), isMissing);
+    return isMissing ? "" : toLower(Path(model.images.at(0).uri).stem().stem().text());
+  };
+  project.write("art/old/oak.png", patternPng(16, 1));
+  EXPECT_EQ(shippedImage(), "");
+  project.write("art/many/599/Oak.png", patternPng(16, 2));
+  EXPECT_EQ(shippedImage(), "oak");
+  project.write("art/many/7/elm.png", patternPng(16, 3));
+  EXPECT_THAT(project.rebuilt(), ElementsAre("/many/7/elm.png"));
+  project.write("art/many/7/oak.png", patternPng(16, 4));
+  EXPECT_EQ(shippedImage(), "");
+  removeFolderTree(project / "art/many/599");
+  EXPECT_EQ(shippedImage(), "oak");
 }
 
 TEST(Build, AnImageShipsOnceForEachRole) {

@@ -17,9 +17,8 @@ namespace {
 constexpr int kLevelsForPath = 8;
 constexpr int kLevelsForName = 3;
 constexpr size_t kMaxTextureFolders = 256;
-/// Each model that misses a texture looks into every folder, and a build also stores what each saw there.
+/// Outside a build, which knows all its sources, each missing texture costs a look into every folder.
 constexpr size_t kMaxProjectFolders = 512;
-constexpr size_t kMaxProjectFoldersInBuild = 64;
 
 /// Folders far above a model may belong to someone else, and those that cannot be listed count as empty.
 std::vector<Path> subfoldersOf(Files& files, const Path& folder) {
@@ -75,7 +74,7 @@ std::vector<Path> namesakesBelow(Files& files, const Path& base, const Path& ref
   return found;
 }
 
-// A build's folder, which is as far up as it may read; or else the nearest that holds a project's own file.
+// The folder that is as far up as it may read; or else the nearest that holds a project's own file.
 Path projectAmong(Files& files, const std::vector<Path>& bases) {
   if (!files.allows(bases.back() / "..")) return bases.back();
   const auto found = std::ranges::find_if(bases, [&](const Path& base) {
@@ -94,28 +93,36 @@ bool holdsNoSources(const Path& folder) {
 
 // None if they are too many to search.
 std::vector<Path> sourceFoldersOf(Files& files, const Path& project) {
-  const size_t limit = files.allows(project / "..") ? kMaxProjectFolders : kMaxProjectFoldersInBuild;
   std::vector<Path> folders{project};
   for (size_t i = 0; i < folders.size(); ++i) {
     for (Path& folder : subfoldersOf(files, folders[i])) {
       if (!holdsNoSources(folder)) folders.push_back(std::move(folder));
-      if (folders.size() > limit) return {};
+      if (folders.size() > kMaxProjectFolders) return {};
     }
   }
   return folders;
 }
 
-// One with the same extension outranks those in other formats.
-std::optional<Path> findOnlyNamesake(Files& files, const Path& project, const Path& name,
-                                     std::span<const std::string_view> extensions) {
-  std::array<std::vector<Path>, 2> found;
-  for (const Path& folder : sourceFoldersOf(files, project)) {
+std::vector<Path> namesakesInProject(Files& files, const std::vector<Path>& bases, const Path& name) {
+  if (std::optional<std::vector<Path>> sources = files.namesakeSources(name.text())) return std::move(*sources);
+  std::vector<Path> found;
+  for (const Path& folder : sourceFoldersOf(files, projectAmong(files, bases))) {
     ignoringErrors([&] {
       for (const FolderEntry& entry : files.namesakes(folder, {name})) {
-        if (!entry.isFolder && std::ranges::count(extensions, extensionOf(entry.name)) > 0)
-          found[extensionOf(entry.name) == extensionOf(name) ? 0 : 1].push_back(folder / entry.name);
+        if (!entry.isFolder) found.push_back(folder / entry.name);
       }
     });
+  }
+  return found;
+}
+
+// One with the same extension outranks those in other formats.
+std::optional<Path> onlyImageAmong(const std::vector<Path>& namesakes, const Path& name,
+                                   std::span<const std::string_view> extensions) {
+  std::array<std::vector<Path>, 2> found;
+  for (const Path& file : namesakes) {
+    if (std::ranges::count(extensions, extensionOf(file)) > 0)
+      found[extensionOf(file) == extensionOf(name) ? 0 : 1].push_back(file);
   }
   const std::vector<Path>& best = found[found[0].empty() ? 1 : 0];
   return best.size() == 1 ? std::optional(best[0]) : std::nullopt;
@@ -141,7 +148,8 @@ std::optional<Path> findFarTexture(Files& files, const Path& modelFolder, std::s
     if (found.size() > 1 && likeness(found[0]) == likeness(found[1])) break;
     return found[0];
   }
-  return findOnlyNamesake(files, projectAmong(files, bases), Path(slashed).filename(), extensions);
+  const Path name = Path(slashed).filename();
+  return onlyImageAmong(namesakesInProject(files, bases, name), name, extensions);
 }
 
 }  // namespace smelt
