@@ -213,7 +213,14 @@ std::string Engine::manifestTail() const {
   }
   std::string tail = ",\"folders\":" + toText(empty);
   const std::vector<std::string> borrowed = output_.totals().borrowed;
-  return borrowed.empty() ? tail : tail + ",\"borrowed\":" + toText(borrowed);
+  if (!borrowed.empty()) tail += ",\"borrowed\":" + toText(borrowed);
+  if (options_.purpose == Purpose::Serve) return tail;
+  std::map<std::string, std::string> outdated;
+  for (const auto& [path, messages] : messages_) {
+    if (std::ranges::count(messages, Severity::Error, &Message::severity) == 0) continue;
+    if (const auto node = graph_.nodeAt(path)) addOutdatedFiles(node->shipment, graph_, output_, outdated);
+  }
+  return outdated.empty() ? tail : tail + ",\"outdated\":" + toText(outdated);
 }
 
 void Engine::flush() {

@@ -9,6 +9,7 @@
 #include "core/json.h"
 #include "core/text.h"
 #include "engine/manifest.h"
+#include "engine/ownership.h"
 #include "platform/parallel.h"
 
 namespace smelt {
@@ -101,12 +102,21 @@ class Recovery {
       for (const ShippedFile& file : each->files) contents_[file.path] = file.content;
       for (const std::string& part : pathsAt(*each->entry, "generated")) generated_.insert(part);
     }
+    if (!manifest.contains("outdated") || !manifest["outdated"].is_object()) return;
+    for (const auto& item : manifest["outdated"].items()) {
+      std::vector<std::string> path;
+      addShippedPaths(item.key(), path);
+      if (path.empty()) continue;
+      const FileContent content = contentOnDisk(folder + path[0]);
+      if (item.value() == content.digest.hex(16)) contents_[path[0]] = content;
+    }
   }
 
   void adoptFiles() {
     for (const auto& [path, listed] : listed_) {
       for (const ShippedFile& file : listed.files) adopt(file);
       for (const ShippedFile& file : copiesOf(*listed.entry)) adopt(file);
+      for (const std::string& file : pathsAt(*listed.entry, "uses")) adopt({file, contents_[file]});
     }
   }
 
@@ -165,7 +175,7 @@ class Recovery {
     for (const auto& item : entry["copies"].items()) {
       std::vector<std::string> paths;
       addShippedPaths(Json::array({item.key(), item.value()}), paths);
-      if (paths.size() == 2) copies.push_back({paths[0], contents_[paths[1]]});
+      if (paths.size() == 2) copies.push_back({paths[0], contents_[paths[contents_.contains(paths[0]) ? 0 : 1]]});
     }
     return copies;
   }
@@ -197,6 +207,23 @@ void checkNewOutputFolder(const Project& project, const Registry& registry) {
       fmt::format("holds sources, such as {}, so a build cannot write to it", source->relativeTo(folder).text()),
       "Choose a folder of its own, or name this one under \"exclude\" in smelt.json.")
       .in(folder);
+}
+
+void addOutdatedFiles(const Shipment& lastGood, const Graph& graph, const OutputFolder& output,
+                      std::map<std::string, std::string>& hashes) {
+  const auto digestOf = [&](const ShippedFile& file) {
+    return output.find(file.path).value_or(OutputFolder::File()).content.digest;
+  };
+  std::set<Digest> originals;
+  for (const ShippedFile& file : lastGood.uses) {
+    originals.insert(digestOf(file));
+    const bool isListed = !graph.valuesOf(placeKey(file.path), 1).empty() ||
+                          std::ranges::count(lastGood.files, file.path, &ShippedFile::path) > 0;
+    if (!isListed) hashes[file.path] = digestOf(file).hex(16);
+  }
+  for (const ShippedFile& copy : lastGood.copies) {
+    if (!originals.contains(digestOf(copy))) hashes[copy.path] = digestOf(copy).hex(16);
+  }
 }
 
 void recoverFromManifest(const Path& folder, Store& store, Catalog& catalog, OutputFolder& output) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/catalog.h"
+#include "engine/graph.h"
 #include "engine/output_folder.h"
 
 /// Meeting an output folder of which the store knows nothing: a new one, or one whose cache was lost.
@@ -8,6 +9,11 @@ namespace smelt {
 
 /// Throws if the folder holds another program's manifest, or sources.
 void checkNewOutputFolder(const Project& project, const Registry& registry);
+
+/// A failing asset's last good files may use others that no entry's hash vouches for any longer. This adds their
+/// hashes, by path, for the manifest to keep.
+void addOutdatedFiles(const Shipment& lastGood, const Graph& graph, const OutputFolder& output,
+                      std::map<std::string, std::string>& hashes);
 
 /// Rebuilds the rows of what an earlier build has shipped from its manifest, so that outdated files are removed and a
 /// failing asset keeps its last good ones. A file counts as smelt's only if it matches its entry's hash.

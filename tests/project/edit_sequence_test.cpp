@@ -32,11 +32,12 @@ class RandomEditor {
   // Returns what it did.
   std::string edit() {
     using Edit = std::string (RandomEditor::*)();
-    static constexpr std::array<Edit, 16> kEdits{
+    static constexpr std::array<Edit, 17> kEdits{
         &RandomEditor::addImage,   &RandomEditor::addImage,    &RandomEditor::addModel,    &RandomEditor::addModel,
         &RandomEditor::addData,    &RandomEditor::addAtlas,    &RandomEditor::rename,      &RandomEditor::swap,
         &RandomEditor::remove,     &RandomEditor::breakFile,   &RandomEditor::setSidecar,  &RandomEditor::setRules,
-        &RandomEditor::setProfile, &RandomEditor::importParts, &RandomEditor::editFolders, &RandomEditor::loseCache};
+        &RandomEditor::setProfile, &RandomEditor::importParts, &RandomEditor::editFolders, &RandomEditor::loseCache,
+        &RandomEditor::addObj};
     return (this->*kEdits[below(kEdits.size())])();
   }
 
@@ -98,8 +99,17 @@ class RandomEditor {
                                     : test::addTexture(model, {}, imageFor(name));
     }
     test::addShape(model, oneOf({"Box", "Crate"}), test::boxShape(), model.materials.add(material));
-    project_.save(name, model);
+    // A .gltf is not saved if one of its images has been edited since.
+    ignoringErrors([&] { project_.save(name, model); });
     return "write " + name;
+  }
+
+  // Its texture is found by the name alone, wherever that is unique.
+  std::string addObj() {
+    const std::string folder = anyFolder();
+    project_.write(folder + "o.mtl", "newmtl Paint\nmap_Kd C:/work/" + oneOf({"p.png", "q.png"}));
+    project_.write(folder + "o.obj", "mtllib o.mtl\nusemtl Paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    return "write " + folder + "o.obj";
   }
 
   std::string addData() {
@@ -277,7 +287,8 @@ std::string lastingMessagesOf(const Report& report) {
   return text;
 }
 
-// A failing asset's last good files still sample their images and name their pages, which thus stay as they were.
+// A failing asset's last good files still sample their images, name their pages and hold their sprites, which thus stay
+// as they were.
 void expectEqualApartFromFailures(const Contents& incremental, const Contents& clean,
                                   const std::set<std::string>& failing, const std::set<std::string>& failingClean) {
   const std::map<std::string, Json> entries = entriesIn(incremental);
@@ -290,6 +301,8 @@ void expectEqualApartFromFailures(const Contents& incremental, const Contents& c
     }
     if (failing.contains(path.substr(1))) continue;
     ASSERT_TRUE(entries.contains(path)) << path;
+    const auto fails = [&](const Json& atlas) { return failing.contains(atlas.get<std::string>().substr(1)); };
+    if (std::ranges::any_of(entries.at(path).value("packedIn", Json::array()), fails)) continue;
     EXPECT_EQ(entries.at(path), entry);
   }
 }

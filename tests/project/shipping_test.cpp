@@ -209,6 +209,29 @@ TEST(Output, AFileThatWasEditedOrLiesBehindALinkIsNotRemoved) {
   EXPECT_EQ(mine.read("b.m4a"), "RIFF");
 }
 
+TEST(Output, WhatOnlyAFailingModelKeepsIsStillOursWhenTheCacheIsLost) {
+  for (const char* change : {"format", "pixels"}) {
+    const TestProject project;
+    project.save("props/crate.glb", test::texturedModel({}, "../wood.png"));
+    project.write("wood.png", patternPng(16, 1));
+    project.rebuilt();
+    project.write("props/crate.glb", "damaged");
+    project.write("wood.png", patternPng(16, 2));
+    if (change == std::string("format"))
+      project.write("smelt.json", R"({"defaults": [{"match": "*.png", "texture": {"format": "webp"}}]})");
+    EXPECT_TRUE(project.build().failed());
+    removeFolderTree(project / ".smelt");
+    EXPECT_EQ(test::countIn(project.build(), "failed"), 1) << change;
+    removeFolderTree(project / ".smelt");
+    removeFile(project / "props/crate.glb");
+    project.rebuilt();
+    const auto incremental = project.outputs();
+    for (const char* folder : {".smelt", "dist"}) removeFolderTree(project / folder);
+    project.rebuilt();
+    EXPECT_EQ(incremental, project.outputs()) << change;
+  }
+}
+
 TEST(Output, AFolderWithSourcesOrAnotherProgramsManifestIsRefused) {
   const TestProject project;
   project.write("ui/a.json", "{}");
