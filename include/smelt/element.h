@@ -63,6 +63,11 @@ struct Element {
     }
     return nullptr;
   }
+  /// Returns whether it had one.
+  bool removeExtension(std::string_view unwanted) {
+    const auto isUnwanted = [&](const Extension& candidate) { return candidate.name == unwanted; };
+    return extension(unwanted) && std::erase_if(extensions.edit(), isUnwanted) > 0;
+  }
 
   bool operator==(const Element&) const = default;
 };

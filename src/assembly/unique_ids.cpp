@@ -43,8 +43,7 @@ std::string uniqueIdOf(const Node& node) {
 }
 
 void setUniqueId(Element& element, const std::string& id) {
-  std::erase_if(element.extensions.edit(),
-                [](const Extension& extension) { return extension.name == kUniqueIdExtension; });
+  element.removeExtension(kUniqueIdExtension);
   if (!id.empty()) element.extensions.push_back({kUniqueIdExtension, toText({{"id", id}})});
 }
 

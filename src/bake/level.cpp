@@ -72,9 +72,7 @@ std::vector<bool> findKeptNodes(const Model& model, const ModelSettings& setting
 std::vector<NodeId> takeEmptiedMarks(Model& model) {
   std::vector<NodeId> emptied;
   for (size_t i = 0; i < model.nodes.size(); ++i) {
-    if (std::erase_if(model.nodes[i].extensions.edit(),
-                      [](const Extension& it) { return it.name == kEmptiedExtension; }))
-      emptied.emplace_back(i);
+    if (model.nodes[i].removeExtension(kEmptiedExtension)) emptied.emplace_back(i);
   }
   return emptied;
 }
@@ -137,9 +135,8 @@ void shareEqualMeshes(Model& model, const BatchOptions& batching) {
 
 void removeLevelMarks(Model& model) {
   for (Node& node : model.nodes) {
-    std::erase_if(node.extensions.edit(), [](const Extension& extension) {
-      return extension.name == kMovesExtension || extension.name == kLodDistancesExtension;
-    });
+    node.removeExtension(kMovesExtension);
+    node.removeExtension(kLodDistancesExtension);
   }
 }
 

@@ -88,8 +88,7 @@ std::vector<Model> takeClipFiles(Model& model, bool eachApart, Report& report) {
   Remap remap(model);
   for (size_t i = 0; i < model.clips.size(); ++i) {
     Clip& clip = model.clips[i];
-    const bool isMarked =
-        std::erase_if(clip.extensions.edit(), [](const Extension& it) { return it.name == kLibraryMark; }) > 0;
+    const bool isMarked = clip.removeExtension(kLibraryMark);
     if ((!isMarked && !eachApart) || std::ranges::none_of(clip.tracks, leaves)) continue;
     if (eachApart || groups.empty()) groups.emplace_back();
     Clip& taken = groups.back().emplace_back(Clip{{clip.name, clip.extras}});

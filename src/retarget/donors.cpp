@@ -67,9 +67,9 @@ void mirrorAsInUnity(Donor& donor, Report& report) {
   if (std::ranges::none_of(donor.unityClips, &unity::ClipRange::isMirrored)) return;
   const rig::Rig rig(donor.model);
   const rig::Mirror mirror(rig, "auto", report);
-  for (size_t i = 0; i < std::min(donor.givenNames.size(), donor.model.clips.size()); ++i) {
-    const auto range = std::ranges::find(donor.unityClips, donor.givenNames[i], &unity::ClipRange::name);
-    if (range != donor.unityClips.end() && range->isMirrored) donor.model.clips[i] = mirror(donor.model.clips[i]);
+  for (Clip& clip : donor.model.clips) {
+    const unity::ClipRange* range = donor.unityClipOf(clip);
+    if (range && range->isMirrored) clip = mirror(clip);
   }
 }
 
@@ -155,6 +155,13 @@ class Loader {
 };
 
 }  // namespace
+
+const unity::ClipRange* Donor::unityClipOf(const Clip& clip) const {
+  const auto index = static_cast<size_t>(&clip - model.clips.data());
+  const std::string& given = index < givenNames.size() ? givenNames[index] : clip.name;
+  const auto range = std::ranges::find(unityClips, given, &unity::ClipRange::name);
+  return range == unityClips.end() ? nullptr : &*range;
+}
 
 std::vector<Donor> loadDonors(const Model& target, const RetargetSettings& settings, const DonorSource& source,
                               Report& report) {

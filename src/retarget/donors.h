@@ -12,6 +12,9 @@ struct Donor {
   Model model;
   std::vector<std::string> givenNames;            // of its clips in their files, before generic ones were replaced
   std::vector<unity::ClipRange> unityClips = {};  // as its .meta has them, if that makes it a humanoid
+
+  /// What the .meta says of one of the model's clips, or null.
+  const unity::ClipRange* unityClipOf(const Clip& clip) const;
 };
 
 /// Where the files that the settings name are.

@@ -64,10 +64,8 @@ rig::RetargetOptions optionsOf(const RetargetSettings& settings, const rig::Tran
 }
 
 rig::StartKept startKeptOf(const Donor& donor, const Clip& clip) {
-  const auto index = static_cast<size_t>(&clip - donor.model.clips.data());
-  const std::string& name = index < donor.givenNames.size() ? donor.givenNames[index] : clip.name;
-  const auto range = std::ranges::find(donor.unityClips, name, &unity::ClipRange::name);
-  if (range == donor.unityClips.end()) return {};
+  const unity::ClipRange* range = donor.unityClipOf(clip);
+  if (!range) return {};
   return {range->keepsOrientation, range->keepsPosition};
 }
 

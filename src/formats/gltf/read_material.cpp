@@ -70,7 +70,7 @@ Texture readTexture(const Object& object, const std::vector<Sampler>& samplers) 
   for (const ImageType& type : kImageTypes) {
     if (texture.image || !object.extension(type.extension)) continue;
     texture.image = object.extension(type.extension).id<ImageFile>("source");
-    std::erase_if(texture.extensions.edit(), [&](const Extension& each) { return each.name == type.extension; });
+    texture.removeExtension(type.extension);
   }
   return texture;
 }

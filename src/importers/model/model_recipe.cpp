@@ -162,8 +162,7 @@ PreparedModel prepareModel(const Project& project, const Path& source, const Mod
     const Path path = marked ? marked->json : "";
     prepared.overrides.push_back(
         !marked ? path : ((path.isAbsolute() ? project.source : source.parent()) / path.withoutRoot()).normal());
-    std::erase_if(material.extensions.edit(),
-                  [](const Extension& extension) { return extension.name == kOverrideMark; });
+    material.removeExtension(kOverrideMark);
   }
   prepared.materialNames = materialFileNames(model);
   return prepared;

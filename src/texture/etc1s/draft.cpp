@@ -4,8 +4,7 @@
 //      rest of the work grows with the image's variety and not with its size.
 //   2. The cells are clustered (clusters.cpp), and an endpoint is fitted to a sample of each cluster's blocks.
 //   3. The selectors are the four flat ones, and the ideal selectors of a sample of blocks with detail. An ideal
-//   selector
-//      suits only the endpoint that it was made for, so each of these blocks first looks for its best endpoint.
+//      selector suits only the endpoint that it was made for, so each of these blocks first looks for its best one.
 //
 // The quality sets the price of a bit, which limits the number of clusters, and it caps the number of selectors.
 #include "texture/etc1s/draft.h"
@@ -230,7 +229,7 @@ class Drafter {
     }
     constexpr size_t kGreyEndpoints = 32 * kEtcTableCount;
     const std::vector<Cluster> clusters =
-        splitIntoClusters(points, effort_.clusterPriceFactor * draft_.price * (alpha ? kAlphaPriceFactor : 1),
+        splitIntoClusters(points, effort_.clusterPriceFactor * draft_.priceFor(alpha),
                           alpha ? kGreyEndpoints : basis::kMaxCodebookEntries - kGreyEndpoints);
 
     std::vector<uint16_t> clusterOfCell(points.size());
@@ -320,7 +319,7 @@ class Drafter {
       shadeCosts(texels, palettes[slice.blocks[block].endpoint], costs);
       int32_t flat = INT32_MAX;
       for (const Selector selector : kFlats) flat = std::min(flat, costs.of(selector));
-      const float price = draft_.price * (source_.isAlpha(index) ? kAlphaPriceFactor : 1);
+      const float price = draft_.priceFor(source_.isAlpha(index));
       ideals[i] = {static_cast<float>(flat) / price, costs.best()};
     });
     return ideals;

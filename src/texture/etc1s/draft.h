@@ -19,12 +19,12 @@ struct Draft {
   std::vector<uint32_t> selectorDemand;  // of each selector: how many sampled blocks have it as their ideal, at least 1
   float typicalError = 0;                // of a block, with unlimited codebooks
   float price = 0;                       // the squared error, over RGB, that one bit is worth
+
+  /// An alpha slice holds one channel three times, so its errors count a third as much.
+  float priceFor(bool isAlpha) const { return isAlpha ? 3 * price : price; }
 };
 
 /// First codebooks, and a first endpoint for every block.
 Draft makeDraft(const SliceSource& source, const Effort& effort);
-
-/// An alpha slice holds one channel three times, so its errors count a third as much.
-constexpr float kAlphaPriceFactor = 3;
 
 }  // namespace smelt::etc1s

@@ -111,7 +111,7 @@ class StripAssigner {
         } else {
           // Wholly opaque or wholly clear blocks must stay so, whatever it costs.
           const bool isPinned = alpha && isClearOrOpaque(texels);
-          choose(texels, isPinned ? kPinnedPrice : draft_.price * (alpha ? kAlphaPriceFactor : 1), *block);
+          choose(texels, isPinned ? kPinnedPrice : draft_.priceFor(alpha), *block);
           if (isPinned) pinned_.push_back(*block);
           isSettled_ = block->selector == history_.front();
           lastTexels_ = texels;
