@@ -61,8 +61,9 @@ for (const count of counts) {
   const project = makeProject({ 'saved.png': imageOf(0) }, manyAssets(count));
   const server = await startServer(project);
   await server.get('/api/rescan-assets');
-  // Or else the saves would wait for the disk to take what the first build wrote.
+  // Or else the first save would wait for the end of the first build, and for the disk to take what that wrote.
   execFileSync('sync', ['--file-system', project.folder]);
+  await sleep(2000);
   print(`save to event, ${count} assets`, await timeSaves(server, project));
 
   project.write('terrain.obj', terrainObj(1400, 0));
